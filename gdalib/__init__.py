@@ -1,1 +1,58 @@
-"""Generative classifiers, with the derivations as code."""
+"""Generative classifiers, with the derivations as code.
+
+Importing gdalib loads only numpy and scipy. The submodules that need more load on first use.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from gdalib.boundary import sigmoid_parameters
+from gdalib.checks import FitWarning
+from gdalib.gda import LDAModel, QDAModel, fit_lda, fit_qda
+from gdalib.logistic import LogisticModel, fit_logistic
+from gdalib.naive_bayes import (
+    BernoulliNBModel,
+    CategoricalNBModel,
+    GaussianNBModel,
+    MultinomialNBModel,
+    fit_bernoulli_nb,
+    fit_categorical_nb,
+    fit_gaussian_nb,
+    fit_multinomial_nb,
+)
+
+__all__ = [
+    "BernoulliNBModel",
+    "CategoricalNBModel",
+    "FitWarning",
+    "GaussianNBModel",
+    "LDAModel",
+    "LogisticModel",
+    "MultinomialNBModel",
+    "QDAModel",
+    "SpamFilter",
+    "fit_bernoulli_nb",
+    "fit_categorical_nb",
+    "fit_gaussian_nb",
+    "fit_lda",
+    "fit_logistic",
+    "fit_multinomial_nb",
+    "fit_qda",
+    "fit_spam_filter",
+    "sigmoid_parameters",
+]
+
+_SUBMODULES = ("datasets", "estimators", "exercises", "explorers", "live", "plots", "show", "spam", "text")
+_FROM_SPAM = ("SpamFilter", "fit_spam_filter")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"gdalib.{name}")
+    if name in _FROM_SPAM:
+        return getattr(import_module("gdalib.spam"), name)
+    raise AttributeError(f"module 'gdalib' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_SUBMODULES, *_FROM_SPAM})

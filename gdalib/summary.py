@@ -1,0 +1,48 @@
+"""How a model shows itself at a prompt and in a notebook."""
+
+from dataclasses import fields
+from html import escape
+from typing import Any
+
+import numpy as np
+
+
+def brief(value: Any) -> str:
+    """Show an array in full if it is small, and by its shape if not."""
+    if isinstance(value, tuple):
+        return f"one array for each of {len(value):,} features"
+    array = np.asarray(value)
+    if array.size > 48:
+        return f"array of shape {array.shape}"
+    text = np.array2string(
+        array, separator=", ", formatter={"float_kind": "{:.4g}".format}, max_line_width=90
+    )
+    return text.replace("\n\n", "\n")
+
+
+def contents(model: Any) -> tuple[str, list[tuple[str, str]]]:
+    """Return a title, and the name and text of each line under it."""
+    d = model.n_features
+    title = f"{type(model).__name__}: {len(model.classes)} classes, {d:,} feature{'s' * (d != 1)}"
+    lines = [("classes", brief(model.classes))]
+    if model.columns is not None:
+        lines.append(("columns", ", ".join(map(str, model.columns[:8])) + ", ..." * (d > 8)))
+    lines += [(field.name, brief(getattr(model, field.name))) for field in fields(model) if not field.kw_only]
+    return title, lines + [("note", note) for note in model.notes]
+
+
+def as_text(model: Any) -> str:
+    title, lines = contents(model)
+    return "\n".join(
+        [title, *(f"  {name:<11}" + text.replace("\n", "\n" + " " * 13) for name, text in lines)]
+    )
+
+
+def as_html(model: Any) -> str:
+    title, lines = contents(model)
+    style = "text-align:left;vertical-align:top;white-space:pre-wrap;font-family:monospace"
+    rows = "".join(
+        f'<tr><th style="{style}">{name}</th><td style="{style}">{escape(text)}</td></tr>'
+        for name, text in lines
+    )
+    return f'<b>{escape(title)}</b><table class="tex2jax_ignore mathjax_ignore" style="margin-left:0">{rows}</table>'
