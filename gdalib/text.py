@@ -1,0 +1,133 @@
+"""From messages to counts: tokens, the vocabulary V, and the bag of words."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import count, repeat
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from gdalib.arrays import Codes, Data
+
+Vocabulary = Mapping[str, int]  # each word of V, and its column in the bag of words
+
+TOKEN = regex.compile(
+    r"""
+      \w+ (?:'\w+)*   # a word or a number: free, don't, 150p
+    | \p{P}+          # a run of punctuation: !!!
+    | \p{S}           # one symbol: a currency sign, an emoji
+    """,
+    regex.VERBOSE,
+)
+NUMBER = regex.compile(r"(\d\d+)\w*")
+# These scripts put no spaces between words, so each of their characters has to stand for one.
+UNSPACED = regex.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff]\p{M}*")
+INVISIBLE = regex.compile(r"[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+
+
+def tokenize(message: str) -> list[str]:
+    """Split a message into words, punctuation and symbols. Each number is followed by its shape."""
+    text = normalize(message)
+    text = NUMBER.sub(with_shape, text)
+    return TOKEN.findall(text)
+
+
+def normalize(message: str) -> str:
+    """Give one spelling to text that a reader takes as the same: FREE and free, or the two codes for é."""
+    if not isinstance(message, str):
+        raise ValueError(f"A message must be one string, but this is {message!r:.60}.")
+    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", message)).casefold().replace("’", "'")
+    return UNSPACED.sub(r" \g<0> ", text)
+
+
+def with_shape(number: regex.Match[str]) -> str:
+    """Turn "87121" into "87121 #####". A new phone number is outside V, but its shape is not."""
+    return f"{number[0]} {'#' * len(number[1])} "
+
+
+def build_vocabulary(messages: Iterable[str]) -> dict[str, int]:
+    """Return V: every token that occurs in the messages, in sorted order, with its column."""
+    return vocabulary_and_counts(messages)[0]
+
+
+def number_words(tokens: Iterable[str]) -> dict[str, int]:
+    """Give each distinct token a column, in sorted order."""
+    return {word: j for j, word in enumerate(sorted(set(tokens)))}
+
+
+def count_words(tokens: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
+    """Return the bag of words of one message: entry j counts word j. Words outside V are skipped."""
+    columns = [vocabulary[token] for token in tokens if token in vocabulary]
+    return np.bincount(np.array(columns, dtype=int), minlength=len(vocabulary))
+
+
+def bag_of_words(messages: Iterable[str], vocabulary: Vocabulary) -> sparse.csr_array:
+    """Return a sparse table whose entry [i, j] counts word j in message i. Words outside V are skipped."""
+    return _Corpus(messages).counts(vocabulary)
+
+
+def vocabulary_and_counts(messages: Iterable[str]) -> tuple[dict[str, int], sparse.csr_array]:
+    """Return V and the bag of words, from one reading of the messages."""
+    corpus = _Corpus(messages)
+    vocabulary = number_words(corpus.words())
+    return vocabulary, corpus.counts(vocabulary)
+
+
+def as_messages(messages: Data) -> list[str]:
+    """Return a list of strings, or name the first thing that is not one. A bare string is one message."""
+    if isinstance(messages, str):
+        return [messages]
+    if isinstance(messages, bytes | Mapping) or not isinstance(messages, Iterable):
+        raise ValueError(f"messages must be a list of strings, but its type is {type(messages).__name__}.")
+    if getattr(messages, "ndim", 1) != 1:
+        raise ValueError("messages must be one column of strings. Pick one, as in table['text'].")
+    texts = messages.tolist() if hasattr(messages, "tolist") else list(messages)
+    if not all(map(isinstance, texts, repeat(str))):
+        i = next(i for i, text in enumerate(texts) if not isinstance(text, str))
+        raise ValueError(
+            f"Message {i} is {texts[i]!r:.60}, which is not text. Drop that row, or make it a string "
+            "(an empty one will do for a missing message)."
+        )
+    return texts
+
+
+class _Corpus:
+    """Many messages, tokenised with little work.
+
+    No token crosses a space, and most chunks between spaces occur many times. So each distinct chunk is
+    tokenised once, and (messages x chunks) @ (chunks x words) gives the bag of words.
+    """
+
+    def __init__(self, messages: Data) -> None:
+        place: dict[str, int] = defaultdict(count().__next__)
+        chunks: list[int] = []
+        ends = [0]
+        for message in as_messages(messages):
+            chunks += map(place.__getitem__, message.split())
+            ends.append(len(chunks))
+        self.chunks = _ones(np.fromiter(chunks, np.intp, len(chunks)), np.array(ends), len(place))
+
+        # One call tokenises them all. A divider that no chunk holds shows where each one ends.
+        self.divider, everything = "§", " ".join(place)
+        while self.divider in INVISIBLE.sub("", everything):
+            self.divider *= 2
+        self.tokens = tokenize(f" {self.divider} ".join([*place, ""]))
+
+    def words(self) -> set[str]:
+        return set(self.tokens) - {self.divider}
+
+    def counts(self, vocabulary: Vocabulary) -> sparse.csr_array:
+        if not isinstance(vocabulary, Mapping):
+            raise ValueError("vocabulary must map each word to its column. Make it with build_vocabulary.")
+        columns = np.fromiter(map(vocabulary.get, self.tokens, repeat(-1)), np.intp, len(self.tokens))
+        dividers = np.array(self.tokens, dtype=object) == self.divider
+        known = (columns >= 0) & ~dividers
+        ends = np.append(0, known.cumsum()[dividers])
+        return self.chunks @ _ones(columns[known], ends, len(vocabulary))
+
+
+def _ones(columns: Codes, ends: Codes, width: int) -> sparse.csr_array:
+    """Return the table whose row i has a 1 for each of columns[ends[i]:ends[i + 1]]. Repeats add up."""
+    return sparse.csr_array((np.ones(len(columns), dtype=int), columns, ends), shape=(len(ends) - 1, width))
