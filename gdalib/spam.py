@@ -99,7 +99,7 @@ class SpamFilter:
         return self.model.log_joint(bag_of_words(messages, self.vocabulary))
 
     def sample(self, n: int, rng: Seed = None) -> tuple[list[str], Labels]:
-        """Make up n messages, and return (messages, labels). A bag has no order, so the words are shuffled."""
+        """Make up n messages, and return (messages, labels). A bag has no order, so words are shuffled."""
         rng = np.random.default_rng(rng)
         bags, labels = self.model.sample(n, rng)
         words = np.array(list(self.vocabulary), dtype=object)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import count, repeat
+from itertools import accumulate, count, repeat
 
 import numpy as np
 import regex
@@ -13,48 +13,49 @@ from gdalib.arrays import Codes, Data
 
 Vocabulary = Mapping[str, int]  # each word of V, and its column in the bag of words
 
-TOKEN = regex.compile(
+NUMBER = regex.compile(r"(\d\d+)\w*")
+STANDS_ALONE = regex.compile(
     r"""
-      \w+ (?:'\w+)*   # a word or a number: free, don't, 150p
-    | \p{P}+          # a run of punctuation: !!!
-    | \p{S}           # one symbol: a currency sign, an emoji
+      (?!(?<=\w)'\w) \p{P}+   # a run of punctuation, such as !!!, but not the apostrophe in don't
+    | \p{S}                   # a symbol: a currency sign, an emoji
+    | [\u3040-\u9fff\U00020000-\U0003ffff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff] \p{M}*
+                              # a character of Chinese, Japanese, Thai and others that use no spaces
     """,
     regex.VERBOSE,
 )
-NUMBER = regex.compile(r"(\d\d+)\w*")
-# These scripts put no spaces between words, so each of their characters has to stand for one.
-UNSPACED = regex.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\U00020000-\U0003ffff]\p{M}*")
 INVISIBLE = regex.compile(r"[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 
 
 def tokenize(message: str) -> list[str]:
     """Split a message into words, punctuation and symbols. Each number is followed by its shape."""
-    text = normalize(message)
-    text = NUMBER.sub(with_shape, text)
-    return TOKEN.findall(text)
+    return space_out(normalize(one_message(message))).split()
 
 
-def normalize(message: str) -> str:
+def normalize(text: str) -> str:
     """Give one spelling to text that a reader takes as the same: FREE and free, or the two codes for é."""
-    if not isinstance(message, str):
-        raise ValueError(f"A message must be one string, but this is {message!r:.60}.")
-    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", message)).casefold().replace("’", "'")
-    return UNSPACED.sub(r" \g<0> ", text)
+    text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text))
+    return text.casefold().replace("’", "'")
+
+
+def space_out(text: str) -> str:
+    """Put spaces between the tokens: "win £500!!" becomes "win £ 500 ### !!"."""
+    text = STANDS_ALONE.sub(r" \g<0> ", text)
+    return NUMBER.sub(with_shape, text)
 
 
 def with_shape(number: regex.Match[str]) -> str:
     """Turn "87121" into "87121 #####". A new phone number is outside V, but its shape is not."""
-    return f"{number[0]} {'#' * len(number[1])} "
+    return f"{number[0]} {'#' * len(number[1])}"
 
 
 def build_vocabulary(messages: Iterable[str]) -> dict[str, int]:
     """Return V: every token that occurs in the messages, in sorted order, with its column."""
-    return vocabulary_and_counts(messages)[0]
+    return number_words(token for message in as_messages(messages) for token in tokenize(message))
 
 
 def number_words(tokens: Iterable[str]) -> dict[str, int]:
     """Give each distinct token a column, in sorted order."""
-    return {word: j for j, word in enumerate(sorted(set(tokens)))}
+    return {word: j for j, word in enumerate(sorted(dict.fromkeys(tokens)))}
 
 
 def count_words(tokens: Iterable[str], vocabulary: Vocabulary) -> np.ndarray:
@@ -71,8 +72,15 @@ def bag_of_words(messages: Iterable[str], vocabulary: Vocabulary) -> sparse.csr_
 def vocabulary_and_counts(messages: Iterable[str]) -> tuple[dict[str, int], sparse.csr_array]:
     """Return V and the bag of words, from one reading of the messages."""
     corpus = _Corpus(messages)
-    vocabulary = number_words(corpus.words())
+    vocabulary = number_words(corpus.tokens)
     return vocabulary, corpus.counts(vocabulary)
+
+
+def one_message(message: str) -> str:
+    """Refuse anything but a string."""
+    if not isinstance(message, str):
+        raise ValueError(f"A message must be one string, but this is {message!r:.60}.")
+    return message
 
 
 def as_messages(messages: Data) -> list[str]:
@@ -109,23 +117,17 @@ class _Corpus:
             ends.append(len(chunks))
         self.chunks = _ones(np.fromiter(chunks, np.intp, len(chunks)), np.array(ends), len(place))
 
-        # One call tokenises them all. A divider that no chunk holds shows where each one ends.
-        self.divider, everything = "§", " ".join(place)
-        while self.divider in INVISIBLE.sub("", everything):
-            self.divider *= 2
-        self.tokens = tokenize(f" {self.divider} ".join([*place, ""]))
-
-    def words(self) -> set[str]:
-        return set(self.tokens) - {self.divider}
+        # The steps of `tokenize`, on all the chunks at once, one to a line.
+        text = space_out(normalize("\n".join([*place, ""])))
+        self.tokens = text.split()
+        self.ends = np.fromiter(accumulate(map(len, map(str.split, text.splitlines())), initial=0), np.intp)
 
     def counts(self, vocabulary: Vocabulary) -> sparse.csr_array:
         if not isinstance(vocabulary, Mapping):
             raise ValueError("vocabulary must map each word to its column. Make it with build_vocabulary.")
         columns = np.fromiter(map(vocabulary.get, self.tokens, repeat(-1)), np.intp, len(self.tokens))
-        dividers = np.array(self.tokens, dtype=object) == self.divider
-        known = (columns >= 0) & ~dividers
-        ends = np.append(0, known.cumsum()[dividers])
-        return self.chunks @ _ones(columns[known], ends, len(vocabulary))
+        known = np.flatnonzero(columns >= 0)
+        return self.chunks @ _ones(columns[known], known.searchsorted(self.ends), len(vocabulary))
 
 
 def _ones(columns: Codes, ends: Codes, width: int) -> sparse.csr_array:
