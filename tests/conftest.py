@@ -4,15 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+from support import missing
 
 os.environ["GDALIB_OFFLINE"] = "1"
-
-
-def missing(reason):
-    """Skip for want of something outside the repository. CI provides everything, so there it is a failure."""
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,80 @@
+"""Controls and handles that several lessons' explorers share."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdalib import gaussian, live, plots
+from gdalib.arrays import Matrix, Vector
+from gdalib.live.controls import Control
+
+SD_RANGE = (0.3, 3.0)
+MOST_RHO = 0.95
+
+
+def gaussian_controls(
+    key: str, label: str, mu: tuple[float, float], sd: tuple[float, float] = (1, 1), rho: float = 0
+) -> dict[str, Control]:
+    """Return five sliders for a Gaussian on `plots.plane`. No setting of them is an invalid covariance."""
+    return mean_controls(key, label, mu) | covariance_controls(key, label, sd, rho)
+
+
+def mean_controls(key: str, label: str, mu: tuple[float, float]) -> dict[str, Control]:
+    """Return sliders named x<key> and y<key>."""
+    return {
+        f"x{key}": live.slider(f"{label} mean x₁".strip(), mu[0], -4, 4, 0.02),
+        f"y{key}": live.slider(f"{label} mean x₂".strip(), mu[1], -3, 3, 0.02),
+    }
+
+
+def covariance_controls(key: str, label: str, sd: tuple[float, float], rho: float) -> dict[str, Control]:
+    """Return sliders named sx<key>, sy<key> and rho<key>."""
+    return {
+        f"sx{key}": live.slider(f"{label} sd x₁".strip(), sd[0], *SD_RANGE, 0.01),
+        f"sy{key}": live.slider(f"{label} sd x₂".strip(), sd[1], *SD_RANGE, 0.01),
+        f"rho{key}": live.slider(f"{label} corr. ρ".strip(), rho, -MOST_RHO, MOST_RHO, 0.01),
+    }
+
+
+def mean(v: live.Values, key: str) -> Vector:
+    """Return the mean that `mean_controls` hold."""
+    return np.array([getattr(v, f"x{key}"), getattr(v, f"y{key}")], float)
+
+
+def covariance(v: live.Values, key: str) -> Matrix:
+    """Return the covariance that `covariance_controls` hold."""
+    return gaussian.covariance_2d(*(getattr(v, name + key) for name in ("sx", "sy", "rho")))
+
+
+def mean_handle(ax: Axes, key: str, label: str, k: int) -> live.Handle:
+    """Return a handle on a mean, in the colour and shape of class k."""
+    return live.Handle(
+        ax, f"{label} mean".strip(), x=f"x{key}", y=f"y{key}", color=plots.color(k), marker=plots.marker(k)
+    )
+
+
+def covariance_handles(
+    ax: Axes, key: str, label: str, k: int, radius: float, centre: str | None = None
+) -> list[live.Handle]:
+    """Return handles on the rightmost and the lowest point of the ellipse with this Mahalanobis radius.
+
+    Those points are radius * (sd_1, rho sd_2) and -radius * (rho sd_1, sd_2) from the mean, so pulling one
+    outwards sets a standard deviation, and sliding it along the edge sets the correlation. Unlike the ends
+    of the axes, they are defined for a circle too, and never swap places. `centre` is the mean's key.
+    """
+    centre = key if centre is None else centre
+
+    def handle(name: str, axis: int, reach: float) -> live.Handle:
+        own, other = ("sx", "sy") if axis == 0 else ("sy", "sx")
+
+        def at(v: live.Values) -> Vector:
+            return mean(v, centre) + reach * covariance(v, key)[axis] / getattr(v, own + key)
+
+        def move(v: live.Values, x: float, y: float) -> dict[str, float]:
+            offset = ((x, y) - mean(v, centre)) / reach
+            return {own + key: offset[axis], f"rho{key}": offset[1 - axis] / getattr(v, other + key)}
+
+        ring = live.Handle(ax, f"{label} {name}".strip(), at=at, move=move, color=plots.color(k), marker="D")
+        ring.ring.set(markersize=7.5, markeredgewidth=2)
+        return ring
+
+    return [handle("width", 0, radius), handle("height", 1, -radius)]

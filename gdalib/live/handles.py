@@ -1,0 +1,122 @@
+"""Things to drag on the plot. They hold no state: each reads the values and proposes new ones."""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace as Values
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike, NDArray
+
+Changes = Mapping[str, Any]
+
+
+class Draggable:
+    """Points on one Axes that the mouse, a finger or the arrow keys can move."""
+
+    editable = False
+
+    def __init__(self, ax: Axes, label: str) -> None:
+        self.ax, self.label = ax, label
+
+    def positions(self, v: Values) -> NDArray[np.float64]:
+        """Return one row (x, y) for each point."""
+        raise NotImplementedError
+
+    def moved(self, v: Values, index: int, x: float, y: float) -> Changes:
+        """Return the changes that would put one of the points at (x, y)."""
+        raise NotImplementedError
+
+    def place(self, v: Values) -> list[list[float]]:
+        """Return the points' positions in the figure's pixels."""
+        return np.nan_to_num(self.ax.transData.transform(self.positions(v))).round(1).tolist()
+
+    def in_data(self, pixel: ArrayLike) -> tuple[float, float]:
+        """Return the point inside the axes that is nearest to a pixel of the figure."""
+        x, y = self.ax.transData.inverted().transform(np.clip(pixel, self.ax.bbox.min, self.ax.bbox.max))
+        return float(x), float(y)
+
+
+class Handle(Draggable):
+    """A ring to drag.
+
+    Give `x` and `y` each as the name of a control, or as a number to fix that coordinate. For anything
+    else, give `at(v)`, which returns the position, and `move(v, x, y)`, which returns the changed values.
+    """
+
+    def __init__(
+        self,
+        ax: Axes,
+        label: str,
+        *,
+        x: str | float = 0.0,
+        y: str | float = 0.0,
+        at: Callable[[Values], ArrayLike] | None = None,
+        move: Callable[[Values, float, float], Changes] | None = None,
+        color: str = "black",
+        marker: str = "o",
+    ) -> None:
+        super().__init__(ax, label)
+        if (at is None) != (move is None) or not (at or isinstance(x, str) or isinstance(y, str)):
+            raise ValueError(f"Handle {label!r} needs a control's name as x or y, or both at= and move=.")
+        self._at = at or (lambda v: [getattr(v, c) if isinstance(c, str) else c for c in (x, y)])
+        self._move = move or (
+            lambda v, *to: {c: t for c, t in zip((x, y), to, strict=True) if isinstance(c, str)}
+        )
+        self.ring = Line2D([], [], ls="", marker=marker, ms=11, mfc="white", mec=color, mew=2.5, zorder=10)
+        self.ring.set(clip_on=False, in_layout=False)
+        ax.add_artist(self.ring)
+
+    def positions(self, v: Values) -> NDArray[np.float64]:
+        """A handle that would leave the picture waits at its edge, where it can still be grabbed."""
+        low, high = np.sort(self.ax.viewLim.get_points(), axis=0)
+        return np.clip(np.array([self._at(v)], float), low, high)
+
+    def moved(self, v: Values, index: int, x: float, y: float) -> Changes:
+        return self._move(v, x, y)
+
+    def place(self, v: Values) -> list[list[float]]:
+        position = self.positions(v)
+        if not np.array_equal(position, self.ring.get_xydata()):
+            self.ring.set_data(position.T)
+        return super().place(v)
+
+
+class Points(Draggable):
+    """Points to drag, add and delete. The update function draws them.
+
+    `name` is a Value that holds an array with a row for each point: x, y, then any other columns, which
+    `rest(v)` gives for a new point. A click on the axes adds a point, up to `limit`. A double click or the
+    Delete key removes one.
+    """
+
+    editable = True
+
+    def __init__(
+        self,
+        ax: Axes,
+        label: str,
+        name: str,
+        *,
+        rest: Callable[[Values], Sequence[float]] = lambda v: (),
+        limit: int = 200,
+    ) -> None:
+        super().__init__(ax, label)
+        self.name, self.rest, self.limit = name, rest, limit
+
+    def positions(self, v: Values) -> NDArray[np.float64]:
+        return np.asarray(getattr(v, self.name), float)[:, :2]
+
+    def moved(self, v: Values, index: int, x: float, y: float) -> Changes:
+        rows = np.array(getattr(v, self.name), float)
+        rows[index : index + 1, :2] = x, y  # a slice, since another view may just have deleted the point
+        return {self.name: rows}
+
+    def added(self, v: Values, x: float, y: float) -> Changes:
+        """Return the changes that add a point at (x, y)."""
+        return {self.name: np.vstack([getattr(v, self.name), (x, y, *self.rest(v))])[: self.limit]}
+
+    def removed(self, v: Values, index: int) -> Changes:
+        """Return the changes that delete a point."""
+        return {self.name: np.delete(getattr(v, self.name), np.s_[index : index + 1], axis=0)}

@@ -1,0 +1,39 @@
+"""Close the explorers that a cell made when it runs again. ipywidgets would keep them for ever."""
+
+from collections import defaultdict
+from typing import Any
+
+import ipywidgets
+from IPython import get_ipython
+
+SPARE_RUNS = 3  # with no cell ids, a rerun looks like another cell with the same code, so spare the last few
+
+_made: defaultdict[str, list[tuple[str, ipywidgets.Widget]]] = defaultdict(list)
+
+
+def close_on_rerun(widget: ipywidgets.Widget) -> None:
+    """Note that the running cell made this widget, and close what its earlier runs made."""
+    shell: Any = get_ipython()
+    request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
+    if "code" not in request.get("content", {}):
+        return
+    cell_id = request.get("metadata", {}).get("cellId")
+    made = _made[cell_id or request["content"]["code"]]
+    made.append((request["header"]["msg_id"], widget))
+    runs = list(dict.fromkeys(run for run, _ in made))[-1 if cell_id else -1 - SPARE_RUNS :]
+    while made[0][0] not in runs:
+        made.pop(0)[1].close()
+
+
+def close_tree(widget: ipywidgets.Widget) -> None:
+    """Close a widget with its children, and the layout and style widgets that each of them owns."""
+    parts = [
+        *getattr(widget, "children", ()),
+        getattr(widget, "layout", None),
+        getattr(widget, "style", None),
+    ]
+    widget.unobserve_all()
+    ipywidgets.Widget.close(widget)
+    for part in parts:
+        if isinstance(part, ipywidgets.Widget):
+            close_tree(part)
