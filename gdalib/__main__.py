@@ -1,0 +1,5 @@
+"""Lets `python -m gdalib` stand for `gdalib`."""
+
+from gdalib.cli import main
+
+main()

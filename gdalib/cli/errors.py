@@ -1,0 +1,5 @@
+"""The one kind of failure that the commands report in a line, with no traceback."""
+
+
+class CommandError(Exception):
+    """Something that the user can put right. The message names the cause."""
