@@ -1,0 +1,110 @@
+"""`gdalib copy` never costs a student their work."""
+
+import errno
+import os
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from gdalib.cli import copy as copying
+from gdalib.cli import main
+from gdalib.cli.files import create
+
+WORK = Path("my work é")
+BAYES = WORK / "01_bayes.ipynb"
+
+pytestmark = pytest.mark.usefixtures("publish")
+
+
+def copy(*options):
+    main(["copy", str(WORK), *options])
+    return sorted(path.name for path in WORK.iterdir() if path.name != copying.RECORD)
+
+
+def test_the_lessons_arrive_unchanged():
+    assert copy() == ["00_start.ipynb", "01_bayes.ipynb"]
+    assert BAYES.read_bytes() == Path("course/01_bayes.ipynb").read_bytes()
+
+
+def test_an_edited_lesson_is_left_alone():
+    copy()
+    BAYES.write_text("mine")
+    assert copy() == ["00_start.ipynb", "01_bayes.ipynb"]
+    assert BAYES.read_text() == "mine"
+
+
+def test_a_changed_lesson_arrives_once_under_another_name(publish, capsys):
+    copy()
+    BAYES.write_text("mine")
+    source = publish(BAYES.name, "# Bayes, corrected")
+    update = WORK / "01_bayes_v2.ipynb"
+    assert copy() == ["00_start.ipynb", BAYES.name, update.name]
+    assert update.name in capsys.readouterr().out
+    assert (BAYES.read_text(), update.read_bytes()) == ("mine", source.read_bytes())
+    update.write_text("mine too")
+    assert copy() == ["00_start.ipynb", BAYES.name, update.name]
+    publish(BAYES.name, "# Bayes, corrected again")
+    assert copy()[-1] == "01_bayes_v3.ipynb"
+    assert update.read_text() == "mine too"
+    (WORK / "01_bayes_v3.ipynb").unlink()
+    assert copy()[-1] == update.name
+
+
+def test_a_lesson_that_was_only_run_again_is_no_update(publish):
+    before = copy()
+    publish(BAYES.name, "# Bayes", count=7)
+    assert copy() == before
+
+
+def test_a_deleted_lesson_comes_back():
+    before = copy()
+    BAYES.unlink()
+    assert copy() == before
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch, lambda path: path.symlink_to("nowhere")])
+def test_whatever_already_has_the_name_is_kept(make):
+    WORK.mkdir()
+    make(BAYES)
+    before = BAYES.lstat()
+    assert copy() == copy() == ["00_start.ipynb", BAYES.name, "01_bayes_v2.ipynb"]
+    assert BAYES.lstat()[:7] == before[:7]
+
+
+@pytest.mark.parametrize("step", ["os.fsync", "os.link", "gdalib.cli.copy.note"])
+def test_the_next_run_finishes_an_interrupted_one(step, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(step, interrupt)
+        copy()
+    assert copy() == ["00_start.ipynb", "01_bayes.ipynb"]
+    assert (WORK / "00_start.ipynb").read_bytes() == Path("course/00_start.ipynb").read_bytes()
+
+
+def test_a_drive_without_links_works(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(os, "link", refuse)
+    assert copy() == ["00_start.ipynb", "01_bayes.ipynb"]
+
+
+def test_a_file_that_appears_during_the_write_wins(monkeypatch):
+    path = Path("raced")
+    monkeypatch.setattr(os, "fsync", lambda _: path.write_text("mine"))
+    assert not create(path, b"theirs")
+    assert path.read_text() == "mine"
+
+
+def test_a_handout_loses_only_its_solutions_and_stays_a_handout(publish):
+    before = copy("--no-solutions")
+    notebook = nbformat.read(BAYES, 4)
+    nbformat.validate(notebook)
+    assert [cell.source for cell in notebook.cells] == ["# Bayes", "check(answer)", "A nudge"]
+    publish(BAYES.name, "# Bayes, corrected")
+    copying.copy(WORK, solutions=None)  # As `gdalib lab` does.
+    assert sorted(path.name for path in WORK.glob("*.ipynb")) == [*before, "01_bayes_v2.ipynb"]
+    assert not any("is 42" in path.read_text() for path in WORK.iterdir())
