@@ -1,14 +1,21 @@
 """Bayes' rule, applied once for every model. A model only has to supply log p(x, y)."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from gdalib import checks, summary
-from gdalib.arrays import Codes, Data, Labels, Matrix, Seed, Vector, blocks
+from gdalib import checks, parameters, summary
+from gdalib.arrays import Codes, Data, Labels, Matrix, Parameter, Seed, Vector, blocks
+
+
+def posterior(log_joint: Matrix) -> Matrix:
+    """Return p(y | x) = p(x, y) / p(x), given log p(x, y) with one column a class."""
+    # Measure from the best class, so that exp can neither overflow nor round every class to 0.
+    joint = np.exp(log_joint - np.max(log_joint, axis=-1, keepdims=True))
+    return joint / joint.sum(axis=-1, keepdims=True)
 
 
 def log_posterior(log_joint: Matrix) -> Matrix:
@@ -27,9 +34,14 @@ def class_priors(y: Codes) -> Vector:
     return np.bincount(y) / len(y)
 
 
-def priors_for(y: Codes, priors: Data) -> Vector:
+def priors_for(data: checks.Training, priors: Data) -> Vector:
     """Return the priors that the user gave, or else those of the data."""
-    return class_priors(y) if priors is None else checks.distribution("priors", priors, int(y.max()) + 1)
+    if priors is None:
+        return class_priors(data.y)
+    return parameters.probabilities("priors (one a class, in sorted order)", priors, len(data.classes))
+
+
+FAR = 1e6  # past this size, a score keeps fewer than ten decimal places
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,9 +52,10 @@ class Classifier:
     names of a DataFrame's columns. `notes` says which fallbacks the fit needed, if any.
     """
 
-    classes: Labels = None  # type: ignore[assignment]
+    classes: Parameter = None
     columns: checks.Names = None
     notes: tuple[str, ...] = ()
+    _rounding: Any = field(default=None)  # digits that float64 cut from a parameter, where they matter
 
     _read = staticmethod(checks.numbers)
     __repr__ = summary.as_text
@@ -55,31 +68,73 @@ class Classifier:
 
     def predict(self, X: Data) -> Labels:
         """Return the most probable class for each row of X."""
-        return self.classes[self._by_blocks(X, self._finite_scores, lambda scores: scores.argmax(axis=1))]
-
-    def predict_log_proba(self, X: Data) -> Matrix:
-        """Return log p(y | x), with one row an example and one column a class."""
-        return self._by_blocks(X, self._finite_scores, log_posterior)
+        return self.classes[self._each_block(X, lambda scores: scores.argmax(axis=1))]
 
     def predict_proba(self, X: Data) -> Matrix:
         """Return p(y | x), with one row an example and one column a class."""
-        return self._by_blocks(X, self._finite_scores, lambda scores: np.exp(log_posterior(scores)))
+        return self._each_block(X, posterior)
+
+    def predict_log_proba(self, X: Data) -> Matrix:
+        """Return log p(y | x), with one row an example and one column a class."""
+        return self._each_block(X, log_posterior)
 
     def _scores(self, X: Data) -> Matrix:
         """Return log p(y | x), give or take a constant in each row."""
         raise NotImplementedError
 
-    def _finite_scores(self, X: Data) -> Matrix:
-        return self._scores(X)
+    def _far_scores(self, X: Data, scores: Matrix) -> Matrix:
+        """Improve on the scores of rows that lie far from every class."""
+        return scores
 
-    def _by_blocks(self, X: Data, score: Callable[[Data], Matrix], finish: Callable[[Matrix], Any]) -> Any:
+    def _rule_out(self, X: Data, scores: Matrix) -> int:
+        """Give impossible classes a score of -inf, and count the rows in which every class is."""
+        return 0
+
+    def _safe_scores(self, X: Data, tries: int = 10) -> Matrix:
+        scores = self._scores(X)
+        if scores.min(initial=0) > -FAR and scores.max(initial=0) < FAR:
+            return scores
+        if len(far := np.flatnonzero(~(abs(scores.max(axis=1)) < FAR))):
+            scores[far] = self._far_scores(X[far], scores[far])
+        if len(lost := np.flatnonzero(~np.isfinite(scores.max(axis=1)))) and tries:
+            # The scores overflowed. Whichever class wins closer in, in the same direction, takes all.
+            closer = self._safe_scores(X[lost] * 1e-50, tries - 1)
+            scores[lost] = np.where(closer == closer.max(axis=1, keepdims=True), 0, -np.inf)
+        return scores
+
+    def _blocks(self, X: Data) -> Iterator[slice]:
+        return (
+            iter([slice(None)]) if sparse.issparse(X) else blocks(len(X), max(X.shape[1], len(self.classes)))
+        )
+
+    def _each_block(self, X: Data, finish: Callable[[Matrix], Any] | None) -> Any:
+        """Check X, then score it and apply `finish`, a block at a time. With no `finish`, give log p(x, y)."""
         X = self._read(checks.in_fitted_order(X, self.columns), self.columns)
-        if X.shape[1] != self.n_features:
-            raise ValueError(f"X has {X.shape[1]} columns, but the model has {self.n_features} features.")
+        m, d = X.shape
+        if d != self.n_features:
+            raise ValueError(f"X has {d} columns, but the model has {self.n_features} features.")
+        result, impossible = np.empty(0), 0
         with np.errstate(all="ignore"):
-            if sparse.issparse(X):
-                return finish(score(X))
-            return np.concatenate([finish(score(X[rows])) for rows in blocks(*X.shape)])
+            for rows in self._blocks(X):
+                block = X if rows == slice(None) else X[rows]
+                if finish is None:
+                    part = self._log_joint(block)  # type: ignore[attr-defined]
+                else:
+                    scores = self._safe_scores(block)
+                    impossible += self._rule_out(block, scores)
+                    part = finish(scores)
+                if len(part) == m:
+                    result = part
+                    break
+                if not len(result):
+                    result = np.empty((m, *part.shape[1:]), part.dtype, order="F")
+                result[rows] = part
+        if impossible:
+            count = f"{impossible:,} of the {m:,} rows"
+            checks.warn(
+                [f"Every class is impossible in {count}. Such rows get the prior. Fit with alpha > 0."]
+            )
+        return result
 
     def _set(self, **values: Any) -> None:
         """Store checked values while the frozen model is being built."""
@@ -89,10 +144,10 @@ class Classifier:
         classes = np.arange(K) if self.classes is None else np.array(checks.label_array(self.classes))
         if K < 2 or classes.shape != (K,) or len(set(classes.tolist())) < K:
             raise ValueError(
-                f"classes must hold one distinct label a class, two or more, but it is {classes}."
+                f"A model needs two or more classes, with one distinct label each, not {classes}."
             )
         classes.flags.writeable = False
-        self._set(classes=classes)
+        self._set(classes=classes, columns=None if self.columns is None else tuple(self.columns))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,19 +157,16 @@ class GenerativeModel(Classifier):
     `phi` holds the prior of each class. For two classes it may be given as the one number P(y=1).
     """
 
-    phi: Vector
+    phi: Parameter
 
     def __post_init__(self) -> None:
-        phi: Any = self.phi
-        phi = checks.distribution(
-            "phi", [1 - phi, phi] if isinstance(phi, int | float | np.number) else phi, None
-        )
-        self._set(phi=phi)
-        self._set_classes(len(phi))
+        phi = [1 - self.phi, self.phi] if isinstance(self.phi, int | float | np.number) else self.phi
+        self._set(phi=parameters.probabilities("phi", phi, None))
+        self._set_classes(len(self.phi))
 
     def log_joint(self, X: Data) -> Matrix:
         """Return log p(x, y), with one row an example and one column a class."""
-        return self._by_blocks(X, self._log_joint, np.asarray)
+        return self._each_block(X, None)
 
     def sample(self, n: int, rng: Seed = None) -> tuple[Any, Labels]:
         """Draw n examples, first y and then x given y, and return (X, y). rng is a Generator or a seed."""

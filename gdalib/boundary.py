@@ -4,14 +4,16 @@ The shape of that boundary is worked out in gdalib.conic. `conic_kind`, `conic_p
 imported from either module.
 """
 
-from typing import Any
-
 import numpy as np
 
 from gdalib.arrays import Matrix, Vector
+from gdalib.bayes import Classifier
 from gdalib.conic import conic_kind as conic_kind
 from gdalib.conic import conic_points as conic_points
 from gdalib.conic import thresholds as thresholds
+from gdalib.gaussian_model import GaussianModel
+from gdalib.logistic import LogisticModel
+from gdalib.naive_bayes import BernoulliNBModel, MultinomialNBModel
 
 
 def sigmoid_weights(phi: float, mu_0: Vector, mu_1: Vector, Sigma: Matrix) -> tuple[Vector, float]:
@@ -50,19 +52,71 @@ def poisson_weights(phi: float, rate_0: Vector, rate_1: Vector) -> tuple[Vector,
     return np.log(rate_1 / rate_0), np.log(phi / (1 - phi)) - np.sum(rate_1 - rate_0)
 
 
-def sigmoid_parameters(model: Any) -> tuple[Vector, float]:
-    """Return theta and theta_0 with P(y=1 | x) = sigmoid(X @ theta + theta_0), for a linear two-class model."""
-    name = type(model).__name__
-    if name == "LogisticModel":
+def sigmoid_parameters(model: Classifier) -> tuple[Vector, float]:
+    """Return theta and theta_0 with P(y=1 | x) = sigmoid(X @ theta + theta_0), for a linear two-class model.
+
+    y=1 is the second of the model's classes. For Bernoulli Naive Bayes, X must hold 0s and 1s.
+    """
+    model = _two_class(model)
+    if isinstance(model, LogisticModel):
+        if model.theta.ndim == 2:
+            return model.theta[1] - model.theta[0], float(model.theta_0[1] - model.theta_0[0])
         return model.theta, model.theta_0
-    if name == "LDAModel":
-        return sigmoid_weights(model.phi[1], *model.mu, model.Sigma)
-    return (bernoulli_weights if name == "BernoulliNBModel" else multinomial_weights)(model.phi[1], *model.p)
+    if isinstance(model, GaussianModel):
+        A, theta, theta_0 = quadratic_form(model)
+        if A.any():
+            raise ValueError(
+                "The classes have different covariances, so the log-odds is quadratic in x, not linear. "
+                "Use gdalib.boundary.quadratic_form(model), or fit_lda."
+            )
+        return theta, theta_0
+    if not isinstance(model, BernoulliNBModel | MultinomialNBModel):
+        raise ValueError(f"The log-odds of a {type(model).__name__} is not linear in x, so it has no theta.")
+    weights = bernoulli_weights if isinstance(model, BernoulliNBModel) else multinomial_weights
+    with np.errstate(divide="ignore", invalid="ignore"):
+        theta, theta_0 = weights(0.5, *model.p)
+    if not np.isfinite(theta).all():
+        raise ValueError("Some probability is 0 or 1, so its weight is infinite. Fit with a larger alpha.")
+    return theta, float(theta_0) + _prior_log_odds(model.phi)
 
 
-def quadratic_form(model: Any) -> tuple[Matrix, Vector, float]:
-    """Return A, b and c with log-odds = x @ A @ x + b @ x + c, for a two-class model."""
-    if hasattr(model, "mu"):
-        return quadratic_weights(model.phi[1], *model.mu, *model.covariances)
-    theta, theta_0 = sigmoid_parameters(model)
-    return np.zeros((len(theta), len(theta))), theta, theta_0
+def quadratic_form(model: Classifier) -> tuple[Matrix, Vector, float]:
+    """Return A, b and c with log-odds = x @ A @ x + b @ x + c, for a two-class model.
+
+    Terms that cancel to within rounding come back as exactly 0, so that equal covariances give a line.
+    """
+    model = _two_class(model)
+    if not isinstance(model, GaussianModel):
+        theta, theta_0 = sigmoid_parameters(model)
+        return np.zeros((len(theta), len(theta))), theta, theta_0
+    d, used = model.n_features, np.arange(model.n_features)[model.used]
+    Sigmas = model.covariances[:, used[:, None], used]
+    unit = np.exp2(np.round(np.log2(Sigmas[0].diagonal()) / 2))  # powers of 2, which cost no digits
+    mu, Sigmas = model.mu[:, used] / unit, Sigmas / unit / unit[:, None]
+    A, b = np.zeros((d, d)), np.zeros(d)
+    if (abs(Sigmas[0] - Sigmas[1]) <= 1e-14).all():
+        gap = model._means_from(0)[1] / unit
+        theta, c = sigmoid_weights(0.5, 0 * gap, gap, Sigmas[0])
+        b[used], c = theta / unit, c - theta @ mu[0]
+    else:
+        curve, slope, c = quadratic_weights(0.5, mu[0], mu[1], Sigmas[0], Sigmas[1])
+        size = np.sqrt(np.linalg.inv(Sigmas).diagonal(axis1=1, axis2=2).max(axis=0))
+        curve = np.where(abs(curve) > 1e-14 * np.outer(size, size), curve + curve.T, 0) / 2
+        A[used[:, None], used] = curve / unit / unit[:, None]
+        b[used] = np.where(abs(slope) > 1e-14 * size * (abs(mu) @ size).max(), slope, 0) / unit
+    c = float(c) + _prior_log_odds(model.phi)
+    return A, b, c if abs(c) > 1e-13 else 0.0
+
+
+def _two_class(model: Classifier) -> Classifier:
+    model = getattr(model, "model", model)  # a spam filter holds one
+    if not isinstance(model, Classifier):
+        raise TypeError(f"Give a gdalib model, such as the result of fit_lda, not a {type(model).__name__}.")
+    if len(model.classes) != 2:
+        raise ValueError(f"A log-odds compares two classes, but this model has {len(model.classes)}.")
+    return model
+
+
+def _prior_log_odds(phi: Vector) -> float:
+    with np.errstate(divide="ignore"):
+        return float(np.log(phi[1]) - np.log(phi[0]))

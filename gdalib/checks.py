@@ -1,17 +1,15 @@
-"""The one validation step. Everything that a user gives to a model passes through here."""
+"""The one validation step for data. Every X and y that a model is given passes through here."""
 
-import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
-from numbers import Real
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from gdalib.arrays import Codes, Data, Formula, Labels, Matrix, Vector, cholesky
+from gdalib.arrays import Codes, Data, Labels, Matrix
 
 Names = tuple[Any, ...] | None
 
@@ -39,7 +37,7 @@ def listing(one: str, many: str, items: Iterable[Any]) -> str:
     return f"{one} {words[0]}" if len(words) == 1 else f"{many} {', '.join(words[:-1])} and {words[-1]}"
 
 
-def name_columns(indices: Iterable[int], names: Names) -> str:
+def name_columns(indices: Iterable[Any], names: Names) -> str:
     return listing("column", "columns", (j if names is None else names[j] for j in indices))
 
 
@@ -54,15 +52,20 @@ def is_missing(value: Any) -> bool:
 
 
 def column_names(X: Data) -> Names:
-    return tuple(X.columns) if hasattr(X, "columns") else None
+    if not hasattr(X, "columns"):
+        return None
+    names = tuple(X.columns)
+    if len(set(names)) < len(names):
+        repeated = [name for name, times in Counter(names).items() if times > 1]
+        raise ValueError(f"X has more than one {listing('column', 'of columns', repeated)}. Rename them.")
+    return names
 
 
 def in_fitted_order(X: Data, names: Names) -> Data:
     """Pick a DataFrame's columns by the names that the model was fitted on."""
-    given = column_names(X)
-    if names is None or given is None or given == names:
+    if names is None or (given := column_names(X)) is None or given == names:
         return X
-    if absent := [name for name in names if name not in set(given)]:
+    if absent := sorted(set(names) - set(given), key=str):
         raise ValueError(f"X lacks {listing('column', 'columns', absent)}, which the model was fitted on.")
     return X[list(names)]
 
@@ -70,13 +73,13 @@ def in_fitted_order(X: Data, names: Names) -> Data:
 def table(X: Data, names: Names, dtype: type | None = None) -> Data:
     """Return X as an array or a sparse matrix with rows, columns and no masked entry."""
     if not sparse.issparse(X):
-        mask = np.ma.getmask(X) if isinstance(X, np.ma.MaskedArray) else np.False_
-        try:
-            X = np.asarray(X, dtype=dtype)
-        except ValueError as error:
-            raise ValueError("The rows of X differ in length. Give every row one value a feature.") from error
-        if X.ndim == 2 and mask.any():
-            raise bad_entry("a masked entry", *np.argwhere(mask)[0], names)
+        if isinstance(X, list | tuple):
+            if len({len(row) for row in X if hasattr(row, "__len__") and not isinstance(row, str)}) > 1:
+                raise ValueError("The rows of X differ in length. Give every row one value a feature.")
+            X = np.ma.array(X) if np.ma.MaskedArray in set(map(type, X)) else X
+        if np.ma.is_masked(X) and X.ndim == 2:
+            raise bad_entry("a masked entry", np.argwhere(X.mask)[0], names)
+        X = np.asarray(X, dtype=dtype)
     if X.ndim != 2:
         raise ValueError(
             f"X must be a table with one row an example, but its shape is {X.shape}. "
@@ -85,10 +88,8 @@ def table(X: Data, names: Names, dtype: type | None = None) -> Data:
     return X
 
 
-def bad_entry(
-    what: str, i: int, j: int, names: Names, remedy: str = "Drop that row or fill it in."
-) -> Exception:
-    return ValueError(f"X has {what} at row {i}, {name_columns([j], names)}. {remedy}")
+def bad_entry(what: str, at: Data, names: Names, remedy: str = "Drop that row or fill it in.") -> Exception:
+    return ValueError(f"X has {what} at row {at[0]}, {name_columns([at[1]], names)}. {remedy}")
 
 
 def as_floats(X: Labels, names: Names) -> Matrix:
@@ -100,13 +101,13 @@ def as_floats(X: Labels, names: Names) -> Matrix:
             pass
     for (i, j), value in np.ndenumerate(X):
         if is_missing(value):
-            raise bad_entry("a missing value (NaN)", i, j, names)
+            raise bad_entry("a missing value (NaN)", (i, j), names)
         try:
             float(value if X.dtype.kind in "OUST" else "")
         except (TypeError, ValueError, OverflowError):
             remedy = "Turn that column into real numbers or drop it. For categories, use fit_categorical_nb."
             raise bad_entry(
-                f"{str(value)[:40]!r}, which is not a real number,", i, j, names, remedy
+                f"{str(value)[:40]!r}, which is not a real number,", (i, j), names, remedy
             ) from None
     return np.empty(X.shape)
 
@@ -137,10 +138,10 @@ def numbers(X: Data, names: Names = None, counts: bool = False) -> Data:
     values = X.data if sparse.issparse(X) else X
     if values.dtype.kind == "f" and not np.isfinite(values).all():
         i, j = locate(X, lambda v: ~np.isfinite(v))
-        raise bad_entry("a missing value (NaN)" if np.isnan(X[i, j]) else "an infinite value", i, j, names)
+        raise bad_entry("a missing value (NaN)" if np.isnan(X[i, j]) else "an infinite value", (i, j), names)
     if counts and values.min(initial=0) < 0:
-        remedy = "Counts cannot be negative. For measurements, use fit_gaussian_nb."
-        raise bad_entry("a negative count", *locate(X, lambda v: v < 0), names, remedy)
+        remedy = "Negative values in data cannot be counts. For measurements, use fit_gaussian_nb."
+        raise bad_entry("a negative count", locate(X, lambda v: v < 0), names, remedy)
     return X
 
 
@@ -152,10 +153,11 @@ def categories(X: Data, names: Names = None) -> Labels:
     """Return X as a table of values of any type, with none missing."""
     if sparse.issparse(X):
         raise ValueError("X is sparse, and categories need a dense table. For counts use fit_multinomial_nb.")
-    X = table(X, names, None if isinstance(X, np.ndarray) else object)
-    for j, column in enumerate(X.T):
+    one_type = isinstance(X, np.ndarray) or len(set(getattr(X, "dtypes", ()))) == 1
+    X = table(X, names, None if one_type else object)
+    for j, column in enumerate(() if X.dtype.kind in "biuSU" else X.T):
         if (i := first_gap(column)) is not None:
-            raise bad_entry("a missing (NaN) or infinite value", i, j, names)
+            raise bad_entry("a missing (NaN) or infinite value", (i, j), names)
     return X
 
 
@@ -168,7 +170,15 @@ def first_gap(values: Labels) -> int | None:
         gaps = ~np.isfinite(values)
         return int(gaps.argmax()) if gaps.any() else None
     if values.dtype.kind == "O":
-        gap_values = {id(v) for v in set(values) if is_missing(v) or v in (np.inf, -np.inf)}
+        try:
+            distinct = set(values)
+        except TypeError as error:
+            if masked := [i for i, value in enumerate(values) if value is np.ma.masked]:
+                return masked[0]
+            raise TypeError(
+                f"Each argument must be a string, a number or another hashable value: {error}."
+            ) from None
+        gap_values = {id(v) for v in distinct if is_missing(v) or v in (np.inf, -np.inf)}
         return next(i for i, v in enumerate(values) if id(v) in gap_values) if gap_values else None
     return None
 
@@ -178,14 +188,12 @@ def label_array(labels: Data) -> Labels:
     if hasattr(labels, "__array__") or isinstance(labels, str) or not isinstance(labels, Iterable):
         return np.asarray(labels)
     labels = list(labels)
-    types = set(map(type, labels))
-    if (
-        len(types) == 1
-        and issubclass(*types, (int, float, str, np.generic))
-        and not hasattr(labels[0], "name")
-    ):
-        return np.array(labels)
-    return np.array(labels, dtype=object) if types == {list} else np.fromiter(labels, object, len(labels))
+    kind, *others = set(map(type, labels)) or {object}
+    if not others and (kind in (bool, int, float, str, list) or issubclass(kind, np.generic)):
+        array = np.array(labels, dtype=object if kind is list else None)
+        if kind is not int or array.dtype.kind != "f":  # numpy turns huge whole numbers into floats
+            return array
+    return np.fromiter(labels, object, len(labels))
 
 
 def encode(values: Labels) -> tuple[Labels, Codes]:
@@ -230,12 +238,13 @@ class Training(NamedTuple):
     classes: Labels
     columns: Names
 
+    def facts(self, notes: Sequence[str] = ()) -> dict[str, Any]:
+        """Warn of any notes, and return what every model records about its training data."""
+        return {"classes": self.classes, "columns": self.columns, "notes": warn(notes)}
+
 
 def training(X: Data, y: Data, read: Callable[[Data, Names], Data] = numbers) -> Training:
     names = column_names(X)
-    if names is not None and len(set(names)) < len(names):
-        repeated = {name for name in names if names.count(name) > 1}
-        raise ValueError(f"X has more than one {listing('column', 'of columns', repeated)}. Rename them.")
     X = read(X, names)
     if 0 in X.shape:
         raise ValueError(f"X is empty: its shape is {X.shape}. Give at least two rows and one column.")
@@ -244,101 +253,3 @@ def training(X: Data, y: Data, read: Callable[[Data, Names], Data] = numbers) ->
         only = listing("", "", classes)
         raise ValueError(f"y has only one class,{only}. A classifier needs rows from at least two.")
     return Training(X, codes, classes, names)
-
-
-# Options and parameters
-
-
-def option(name: str, value: Any, most: float = np.inf) -> float:
-    if not (isinstance(value, Real) and 0 <= float(value) <= most and value < np.inf):
-        allowed = "a finite number, 0 or more" if most == np.inf else f"a number from 0 to {most}"
-        raise ValueError(f"{name} must be {allowed}, but it is {value!r}.")
-    return float(value)
-
-
-def parameter(name: str, value: Any, *shape: int | None) -> Matrix:
-    """Return a read-only copy of a finite array. None in the shape stands for any length."""
-    try:
-        array = np.array(value, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError(f"{name} must be an array of numbers, but it is {value!r:.80}.") from None
-    if array.ndim != len(shape) or any(
-        n not in (None, size) for n, size in zip(shape, array.shape, strict=True)
-    ):
-        wanted = str(shape).replace("None", "any")
-        raise ValueError(f"{name} must have shape {wanted}, but its shape is {array.shape}.")
-    if not np.isfinite(array).all() or np.ma.is_masked(value):
-        raise ValueError(f"{name} has a NaN, infinite or masked entry. Give finite numbers.")
-    array.flags.writeable = False
-    return array
-
-
-def distribution(name: str, value: Any, *shape: int | None) -> Matrix:
-    """Check probabilities that sum to 1 along the last axis."""
-    p = parameter(name, value, *shape)
-    if p.min(initial=0) < 0 or abs(p.sum(axis=-1) - 1).max() > 1e-6:
-        raise ValueError(f"{name} must hold probabilities, none negative, that sum to 1, but it is {p}.")
-    return p
-
-
-def covariance(name: str, value: Any, d: int | None, used: Any = slice(None)) -> Matrix:
-    """Check that a matrix is symmetric, and positive definite on the columns in use."""
-    Sigma = parameter(name, value, d, d)
-    if Sigma.shape != Sigma.T.shape:
-        raise ValueError(f"{name} must be square, but its shape is {Sigma.shape}.")
-    if not (Sigma == Sigma.T).all():
-        sd = np.sqrt(abs(Sigma.diagonal()))
-        if (uneven := abs(Sigma - Sigma.T) > 1e-6 * np.outer(sd, sd)).any():
-            i, j = np.argwhere(uneven)[0]
-            raise ValueError(f"{name} must be symmetric, but entries [{i}, {j}] and [{j}, {i}] differ.")
-    try:
-        cholesky(Sigma[used][:, used])
-    except np.linalg.LinAlgError:
-        raise ValueError(
-            f"{name} must be positive definite: every direction needs a variance above 0. "
-            "Make the diagonal positive and keep each correlation between -1 and 1."
-        ) from None
-    return Sigma
-
-
-def gaussian(mu: Data, Sigma: Data) -> tuple[Vector, Matrix]:
-    """Check a mean and a covariance. In one dimension, plain numbers will do."""
-    mu = parameter("mu", np.atleast_1d(mu), None)
-    return mu, covariance("Sigma", [[Sigma]] if np.isscalar(Sigma) else Sigma, len(mu))
-
-
-def checked(formula: Formula) -> Formula:
-    """Check the arguments of formula(X, mu, Sigma). X may be one point, or points along its last axis."""
-
-    @wraps(formula)
-    def check_first(X: Data, mu: Data, Sigma: Data) -> Any:
-        mu, Sigma = gaussian(mu, Sigma)
-        X = np.asanyarray(X)
-        if len(mu) == 1 and X.ndim <= 1:
-            X = X[..., None]
-        if X.shape[-1:] != mu.shape:
-            raise ValueError(f"X must have {len(mu)} columns, like mu, but its shape is {X.shape}.")
-        return formula(numbers(X.reshape(-1, len(mu))), mu, Sigma).reshape(X.shape[:-1])[()]
-
-    return cast(Formula, check_first)
-
-
-def room_for(X: Data, matrices: int, side: int) -> None:
-    """Refuse a fit whose square matrices, with their working copies, would not fit in memory."""
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 16e9
-    if (needed := 8 * side**2 * (3 * matrices + 3)) > memory:
-        raise ValueError(
-            f"With {X.shape[1]:,} columns this fit needs about {needed / 1e9:,.0f} GB of memory for its "
-            f"{side:,} x {side:,} matrices. Use fewer columns, or Naive Bayes (fit_multinomial_nb for counts, "
-            "fit_gaussian_nb for measurements), which needs no such matrix."
-        )
-
-
-def ellipse(Sigma: Data) -> tuple[float, float, float]:
-    """Return the entries a, b and c of the covariance [[a, b], [b, c]], which may be singular."""
-    (a, b), (b_below, c) = parameter("Sigma", Sigma, 2, 2).tolist()
-    if min(a, c) < 0 or b * b > a * c * (1 + 1e-9) or (b - b_below) ** 2 > 1e-12 * a * c:
-        raise ValueError(
-            f"Sigma must be symmetric and positive definite, but it is {[[a, b], [b_below, c]]}."
-        )
-    return a, b, c

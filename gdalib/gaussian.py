@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from gdalib import checks
+from gdalib import parameters
 from gdalib.arrays import Matrix, Seed, Vector, cholesky, solve_lower, squared_lengths
-from gdalib.checks import checked
+from gdalib.parameters import checked
 
 
 @checked
@@ -26,7 +26,7 @@ def mahalanobis(X: Matrix, mu: Vector, Sigma: Matrix) -> Vector:
 
 def sample(mu: Vector, Sigma: Matrix, n: int, rng: Seed = None) -> Matrix:
     """Draw n rows from N(mu, Sigma): round noise, stretched by L and moved to mu."""
-    mu, Sigma = checks.gaussian(mu, Sigma)
+    mu, Sigma = parameters.gaussian(mu, Sigma)
     z = np.random.default_rng(rng).standard_normal((n, len(mu)))
     return mu + z @ cholesky(Sigma).T
 
@@ -44,7 +44,7 @@ def ellipse_axes(Sigma: Matrix) -> tuple[float, float, float]:
     The half-axes are the square roots of the eigenvalues. The angle is in degrees, anticlockwise from the
     first axis, above -90 and up to 90. A singular Sigma gives a flat ellipse.
     """
-    a, b, c = checks.ellipse(Sigma)
+    a, b, c = parameters.ellipse(Sigma)
     large = (a + c) / 2 + math.hypot((a - c) / 2, b)
     small = max(a * c - b * b, 0) / large if large else 0  # the eigenvalues multiply to the determinant
     return math.sqrt(large), math.sqrt(small), math.degrees(math.atan2(2 * b + 0.0, a - c)) / 2
@@ -63,11 +63,11 @@ def mass_within(radius: float, d: int = 2) -> float:
     """Return the probability within this Mahalanobis distance. Its square is chi-squared with d degrees."""
     from scipy.special import chdtr
 
-    return float(chdtr(d, checks.option("radius", radius) ** 2))
+    return float(chdtr(d, parameters.option("radius", radius) ** 2))
 
 
 def radius_for_mass(mass: float, d: int = 2) -> float:
     """Return the Mahalanobis distance within which this much probability lies."""
     from scipy.special import chdtri
 
-    return math.sqrt(chdtri(d, 1 - checks.option("mass", mass, most=1)))
+    return math.sqrt(chdtri(d, 1 - parameters.option("mass", mass, most=1)))

@@ -4,14 +4,27 @@ In the formulas, X is an array with m rows and d columns, and y holds the classe
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from gdalib import checks, gaussian
-from gdalib.arrays import Codes, Data, Matrix, Vector, class_sums, in_blocks
-from gdalib.bayes import GenerativeModel, priors_for
+from gdalib import awkward, checks, parameters
+from gdalib.arrays import (
+    Codes,
+    Data,
+    Matrix,
+    Parameter,
+    Vector,
+    class_sums,
+    in_blocks,
+    linear_scores,
+    solve_positive,
+)
 from gdalib.bayes import class_priors as class_priors
+from gdalib.bayes import priors_for
 from gdalib.gaussian import log_density
+from gdalib.gaussian_model import GaussianModel
 
 
 def class_means(X: Matrix, y: Codes) -> Matrix:
@@ -25,10 +38,12 @@ def pooled_covariance(X: Matrix, y: Codes, mu: Matrix) -> Matrix:
     return residuals.T @ residuals / len(X)
 
 
+pooled_covariance = in_blocks(pooled_covariance)
+
+
 def class_covariances(X: Matrix, y: Codes, mu: Matrix) -> Matrix:
-    """Return one Sigma a class: the mean of (x - mu_k)(x - mu_k)^T over the examples in class k."""
-    residuals = (X[y == k] - mu[k] for k in range(len(mu)))
-    return np.array([R.T @ R / len(R) for R in residuals])
+    """Return one Sigma a class: the formula for the shared Sigma, on the examples of that class alone."""
+    return np.array([pooled_covariance(X[y == k], y[y == k], mu) for k in range(len(mu))])
 
 
 def pool(Sigma: Matrix, pooled: Matrix, pooling: float) -> Matrix:
@@ -41,6 +56,13 @@ def shrink(Sigma: Matrix, variances: Vector, shrinkage: float) -> Matrix:
     return (1 - shrinkage) * Sigma + shrinkage * np.diag(variances)
 
 
+def discriminant_weights(phi: Vector, mu: Matrix, Sigma: Matrix) -> tuple[Matrix, Vector]:
+    """Return LDA's linear scores: log p(x, y=k) is theta[k] @ x + theta_0[k], plus a part shared by all k."""
+    theta = solve_positive(Sigma, mu.T).T
+    theta_0 = np.log(phi) - (theta * mu).sum(axis=1) / 2
+    return theta, theta_0
+
+
 def log_likelihood(X: Matrix, y: Codes, phi: Vector, mu: Matrix, Sigma: Matrix) -> float:
     """Return the sum of log p(x, y) over the examples. Sigma is shared, or there is one a class."""
     total = 0.0
@@ -51,67 +73,58 @@ def log_likelihood(X: Matrix, y: Codes, phi: Vector, mu: Matrix, Sigma: Matrix) 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QDAModel(GenerativeModel):
-    """x | y=k is N(mu[k], Sigma[k]). phi has shape (K,), mu (K, d) and Sigma (K, d, d)."""
+class LDAModel(GaussianModel):
+    """x | y=k is N(mu[k], Sigma). phi has shape (K,), mu (K, d) and Sigma (d, d)."""
 
-    mu: Matrix
-    Sigma: Matrix
+    Sigma: Parameter
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        mu = checks.parameter("mu", self.mu, len(self.phi), None)
-        d = mu.shape[1]
-        Sigma = (
-            checks.covariance("Sigma", self.Sigma, d)
-            if isinstance(self, LDAModel)
-            else np.array([checks.covariance("Sigma", S, d) for S in self.Sigma])
-        )
-        self._set(mu=mu, Sigma=Sigma)
+        self._set(Sigma=parameters.array("Sigma", self.Sigma, self.n_features, self.n_features))
+        parameters.check_covariance("Sigma", self.Sigma[self.used][:, self.used])
 
-    @property
-    def n_features(self) -> int:
-        return self.mu.shape[1]
+    @cached_property
+    def _weights(self) -> tuple[Matrix, Vector, bool]:
+        """The linear scores, and whether x must be measured from the first mean to keep their digits."""
+        theta, theta_0 = discriminant_weights(self.phi, self._means_from(0), self._Sigma(0))
+        origin = self.mu[0, self.used]
+        if (abs(theta) @ abs(origin)).max() > 1e3:
+            return theta[1:], theta_0, True
+        return theta[1:], theta_0 - theta @ origin, False
 
-    @property
-    def covariances(self) -> Matrix:
-        """The covariance of each class, with shape (K, d, d), whether it is shared or not."""
-        return np.broadcast_to(self.Sigma, (*self.mu.shape, self.n_features))
-
-    def _log_class_conditional(self, X):
-        return np.array([log_density(X, mu, S) for mu, S in zip(self.mu, self.covariances)]).T
-
-    def _sample_given(self, y, rng):
-        X = np.empty((len(y), self.n_features))
-        for k, S in enumerate(self.covariances):
-            X[y == k] = gaussian.sample(self.mu[k], S, (y == k).sum(), rng)
-        return X
+    def _scores(self, X: Matrix) -> Matrix:
+        theta, theta_0, centred = self._weights
+        return linear_scores(self._from_mean(0, X) if centred else X[:, self.used], theta, theta_0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LDAModel(GenerativeModel):
-    """x | y=k is N(mu[k], Sigma). phi has shape (K,), mu (K, d) and Sigma (d, d)."""
+class QDAModel(GaussianModel):
+    """x | y=k is N(mu[k], Sigma[k]). phi has shape (K,), mu (K, d) and Sigma (K, d, d)."""
 
-    mu: Matrix
-    Sigma: Matrix
-    n_features, covariances = QDAModel.n_features, QDAModel.covariances
-    _log_class_conditional, _sample_given = QDAModel._log_class_conditional, QDAModel._sample_given
+    Sigma: Parameter
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        mu = checks.parameter("mu", self.mu, len(self.phi), None)
-        self._set(mu=mu, Sigma=checks.covariance("Sigma", self.Sigma, mu.shape[1]))
+        self._set(Sigma=parameters.array("Sigma", self.Sigma, *self.mu.shape, self.n_features))
+        for k, Sigma in enumerate(self.Sigma):
+            parameters.check_covariance(f"Sigma[{k}]", Sigma[self.used][:, self.used])
 
 
 def fit_lda(
     X: Data, y: Data, *, priors: Data = None, shrinkage: float = 0.0, unbiased: bool = False
 ) -> LDAModel:
-    """Fit one Gaussian a class, with a shared covariance, by maximum likelihood."""
-    X, y, classes, columns = checks.training(X, y)
-    mu = class_means(X, y)
-    S = pooled_covariance(X, y, mu) * len(X) / (len(X) - unbiased * len(mu))
-    return LDAModel(
-        priors_for(y, priors), mu, shrink(S, S.diagonal(), shrinkage), classes=classes, columns=columns
-    )
+    """Fit one Gaussian a class, with a shared covariance, by maximum likelihood.
+
+    `priors`, in the order of the sorted classes, replaces phi and changes nothing else. `shrinkage`, from 0 to 1,
+    fades the correlations. `unbiased` divides by m - K in place of m.
+    """
+    data, phi = _prepare(X, y, priors, shared=True)
+    found = awkward.moments(data, class_means, pooled_covariance, lambda Sigma: Sigma.diagonal()[None])
+    m, K = len(data.y), len(phi)
+    scale = m / max(m - K, 1) if unbiased else 1
+    pooled = scale * found.spread
+    Sigma, extras = _settle(data, found, pooled[None], pooled, np.array([m]), scale, shrinkage)
+    return LDAModel(phi, found.mu, Sigma[0], **extras)
 
 
 def fit_qda(
@@ -123,11 +136,47 @@ def fit_qda(
     pooling: float = 0.0,
     unbiased: bool = False,
 ) -> QDAModel:
-    """Fit one Gaussian a class, each with its own covariance, by maximum likelihood."""
-    X, y, classes, columns = checks.training(X, y)
-    mu, n = class_means(X, y), np.bincount(y)[:, None, None]
-    S = pooled_covariance(X, y, mu) * len(X) / (len(X) - unbiased * len(mu))
-    Sigma = shrink(
-        pool(class_covariances(X, y, mu) * n / (n - unbiased), S, pooling), S.diagonal(), shrinkage
+    """Fit one Gaussian a class, each with its own covariance, by maximum likelihood.
+
+    `pooling`, from 0 to 1, moves each covariance towards the pooled one, so 1 is LDA. `shrinkage` then moves it
+    towards the diagonal of pooled variances. `unbiased` divides by n_k - 1 in place of n_k. `priors`, in the
+    order of the sorted classes, replaces phi and changes nothing else.
+    """
+    pooling = parameters.option("pooling", pooling, most=1)
+    data, phi = _prepare(X, y, priors, shared=False)
+    found = awkward.moments(
+        data, class_means, class_covariances, lambda Sigma: Sigma.diagonal(axis1=1, axis2=2)
     )
-    return QDAModel(priors_for(y, priors), mu, Sigma, classes=classes, columns=columns)
+    m, K, n, Sigma = len(data.y), len(phi), found.sizes, found.spread
+    scale = m / max(m - K, 1) if unbiased else 1
+    pooled = np.einsum("k,kij->ij", scale * n / m, Sigma)
+    if unbiased:
+        Sigma = Sigma * (n / np.maximum(n - 1, 1))[:, None, None]
+    if pooling:
+        Sigma = pool(Sigma, pooled, pooling)
+    Sigma, extras = _settle(data, found, Sigma, pooled, n + pooling * (m - n), scale, shrinkage)
+    return QDAModel(phi, found.mu, Sigma, **extras)
+
+
+def _prepare(X: Data, y: Data, priors: Data, shared: bool) -> tuple[checks.Training, Vector]:
+    data = checks.training(X, y)
+    parameters.check_room(data.X.shape[1], 1 if shared else len(data.classes))
+    return data, priors_for(data, priors)
+
+
+def _settle(
+    data: checks.Training,
+    found: awkward.Moments,
+    Sigma: Matrix,
+    pooled: Matrix,
+    rows: Vector,
+    scale: float,
+    shrinkage: float,
+) -> tuple[Matrix, dict[str, Any]]:
+    """Apply the user's shrinkage, and then the fallback to any covariance that is still singular."""
+    if shrinkage := parameters.option("shrinkage", shrinkage, most=1):
+        Sigma, pooled = (shrink(S, found.variances(scale), shrinkage) for S in (Sigma, pooled))
+    ignored, fallback, notes = awkward.repair(data, found, Sigma, pooled, rows)
+    if fallback.any():
+        Sigma = np.array([shrink(S, found.variances(scale), s) for S, s in zip(Sigma, fallback, strict=True)])
+    return Sigma, data.facts(notes) | {"ignored": ignored, "_rounding": found.rounding}

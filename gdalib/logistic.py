@@ -1,21 +1,25 @@
 """Logistic regression: model p(y | x) directly, and climb its likelihood by Newton's method.
 
 In the formulas, y is 0 or 1, and X has a first column of ones, so that theta[0] is the intercept.
+gdalib.softmax has the formulas for more classes, and gdalib.newton repeats the step and knows when to stop.
 """
 
+import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gdalib import checks
-from gdalib.arrays import Codes, Data, Matrix, Vector
+from gdalib import checks, parameters
+from gdalib.arrays import Codes, Data, Matrix, Parameter, Vector, linear_scores
 from gdalib.bayes import Classifier
 
 
 def sigmoid(z: Any) -> Any:
-    """Return 1 / (1 + exp(-z)), in a form that cannot overflow."""
-    return np.exp(np.minimum(z, 0)) / (1 + np.exp(-np.abs(z)))
+    """Return 1 / (1 + exp(-z))."""
+    with np.errstate(over="ignore"):  # far to the left, 1 / inf is the right answer: 0
+        return 1 / (1 + np.exp(-np.asarray(z, dtype=float)))
 
 
 def log_likelihood(theta: Vector, X: Matrix, y: Codes) -> float:
@@ -49,31 +53,54 @@ class LogisticModel(Classifier):
     `steps` is the number of Newton steps that the fit took.
     """
 
-    theta: Vector
-    theta_0: Any
+    theta: Parameter
+    theta_0: Parameter
     steps: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
-        self._set(theta=np.array(self.theta, float))
-        self._set_classes(2)
+        theta = parameters.array("theta", self.theta, *[None] * (2 if np.ndim(self.theta) > 1 else 1))
+        theta_0 = parameters.array("theta_0", self.theta_0, *theta.shape[:-1])
+        self._set(theta=theta, theta_0=theta_0 if theta_0.ndim else float(theta_0))
+        self._set_classes(len(theta) if theta.ndim == 2 else 2)
 
     @property
     def n_features(self) -> int:
         return self.theta.shape[-1]
 
-    def _scores(self, X):
-        z = X @ self.theta + self.theta_0
-        return np.array([0 * z, z]).T
+    @cached_property
+    def _weights(self) -> tuple[Matrix, Vector]:
+        """Each class's weights less those of the first, for x measured from the origin."""
+        theta, theta_0 = np.atleast_2d(self.theta), np.atleast_1d(self.theta_0)
+        if self._rounding is not None:
+            origin, rounding = self._rounding
+            theta_0 = _score_at(origin, theta, theta_0) + rounding
+        if self.theta.ndim == 1:
+            return theta, np.array([0, *theta_0])
+        return theta[1:] - theta[0], theta_0 - theta_0[0]
+
+    def _scores(self, X: Matrix) -> Matrix:
+        return linear_scores(X if self._rounding is None else X - self._rounding[0], *self._weights)
+
+
+def _score_at(x: Vector, theta: Matrix, theta_0: Vector) -> Vector:
+    return np.array(
+        [math.fsum([*(row * x), intercept]) for row, intercept in zip(theta, theta_0, strict=True)]
+    )
 
 
 def fit_logistic(X: Data, y: Data, *, l2: float = 0.0) -> LogisticModel:
-    """Maximise the sum of log p(y | x), less l2 / 2 times the squared length of theta."""
-    X, y, classes, columns = checks.training(X, y)
-    X = np.c_[np.ones(len(X)), X]
-    theta, ridge = np.zeros(X.shape[1]), np.r_[0, np.full(X.shape[1] - 1, l2 + 1e-9)]
-    for steps in range(1, 50):
-        step = newton_step(gradient(theta, X, y) - ridge * theta, hessian(theta, X) - np.diag(ridge))
-        theta += step
-        if abs(step).max() < 1e-8:
-            break
-    return LogisticModel(theta[1:], float(theta[0]), steps=steps, classes=classes, columns=columns)
+    """Maximise the sum of log p(y | x), less l2 / 2 times the sum of the squared weights.
+
+    The intercept is not penalised, so l2 is 1 / C in scikit-learn. Past two classes, the rows of theta sum to 0.
+    """
+    from gdalib.newton import maximise  # it imports the formulas above
+
+    l2, data = parameters.option("l2", l2), checks.training(X, y)
+    parameters.check_room(data.X.shape[1], 1)
+    theta, at_origin, origin, steps, notes = maximise(data, l2)
+    theta_0, rounding = at_origin - theta @ origin, None
+    if (abs(theta) @ abs(origin)).max() > 1e3:
+        rounding = origin, at_origin - _score_at(origin, theta, theta_0)
+    if len(theta) == 1:
+        theta, theta_0 = theta[0], theta_0[0]
+    return LogisticModel(theta, theta_0, steps=steps, _rounding=rounding, **data.facts(notes))

@@ -17,7 +17,11 @@ def brief(value: Any) -> str:
     text = np.array2string(
         array, separator=", ", formatter={"float_kind": "{:.4g}".format}, max_line_width=90
     )
-    return text.replace("\n\n", "\n")
+    return clipped(text.replace("\n\n", "\n"))
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= 700 else text[:100] + " ..."
 
 
 def contents(model: Any) -> tuple[str, list[tuple[str, str]]]:
@@ -26,7 +30,7 @@ def contents(model: Any) -> tuple[str, list[tuple[str, str]]]:
     title = f"{type(model).__name__}: {len(model.classes)} classes, {d:,} feature{'s' * (d != 1)}"
     lines = [("classes", brief(model.classes))]
     if model.columns is not None:
-        lines.append(("columns", ", ".join(map(str, model.columns[:8])) + ", ..." * (d > 8)))
+        lines.append(("columns", clipped(", ".join(map(str, model.columns[:8])) + ", ..." * (d > 8))))
     lines += [(field.name, brief(getattr(model, field.name))) for field in fields(model) if not field.kw_only]
     return title, lines + [("note", note) for note in model.notes]
 
@@ -45,4 +49,5 @@ def as_html(model: Any) -> str:
         f'<tr><th style="{style}">{name}</th><td style="{style}">{escape(text)}</td></tr>'
         for name, text in lines
     )
-    return f'<b>{escape(title)}</b><table class="tex2jax_ignore mathjax_ignore" style="margin-left:0">{rows}</table>'
+    table = f'<table class="tex2jax_ignore mathjax_ignore" style="margin-left:0">{rows}</table>'
+    return f"<b>{escape(title)}</b>{table}"
