@@ -1,7 +1,7 @@
 """Names for array shapes, and the few array operations whose plain form is slow or wastes memory."""
 
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -25,6 +25,19 @@ def blocks(m: int, width: int, at_least: int = 1) -> Iterator[slice]:
     """Split m rows into runs that are small enough to work on in the cache."""
     rows = max(BLOCK_CELLS // max(width, 4), at_least, 1)
     return (slice(start, start + rows) for start in range(0, max(m, 1), rows))
+
+
+def row_blocks(X: Data, width: int, K: int) -> Iterator[tuple[slice, Data]]:
+    """Yield blocks of X, with their rows, for work that needs `width` numbers a row and gives K."""
+    m = X.shape[0]
+    if not sparse.issparse(X):
+        return ((rows, X[rows]) for rows in blocks(m, max(width, K)))
+    if m * K <= max(
+        BLOCK_CELLS, X.nnz // 4
+    ):  # cutting a sparse matrix copies it, so do that only to save memory
+        return iter([(slice(0, m), X)])
+    X = X.tocsr()
+    return ((rows, X[rows]) for rows in blocks(m, K))
 
 
 def in_blocks(mean: Formula) -> Formula:
@@ -73,39 +86,53 @@ def presence(X: Data) -> Data:
 
 def times(X: Data, theta: Matrix) -> Matrix:
     """Return X @ theta.T. Dense results keep each column together, which makes sums along a row quick."""
-    return X @ theta.T if sparse.issparse(X) else (theta @ X.T).T
+    return X @ theta.T if sparse.issparse(X) else (theta @ X.astype(float, copy=False).T).T
 
 
-def cholesky(Sigma: Matrix) -> Matrix:
-    """Return the lower-triangular L with L @ L.T = Sigma."""
+def for_broadcasting(X: Matrix) -> Matrix:
+    """Return X as float64. If its rows are short, store it by columns, where X - mu is many times quicker."""
+    return np.asarray(X, dtype=float, order="F" if X.shape[1] < 64 else "K")
+
+
+class Lower:
+    """A lower-triangular matrix that remembers the work of solving with it."""
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix, self.T, self.diagonal = matrix, matrix.T, matrix.diagonal
+
+    @cached_property
+    def inverse(self) -> Matrix:
+        L, half = self.matrix, len(self.matrix) // 2
+        if len(L) <= 64:
+            return lapack.dtrtri(L, lower=True)[0] if len(L) else L
+        first, second = Lower(L[:half, :half]).inverse, Lower(L[half:, half:]).inverse
+        return np.block([[first, L[:half, half:]], [-second @ L[half:, :half] @ first, second]])
+
+
+def cholesky(Sigma: Matrix | Lower) -> Lower:
+    """Return the lower-triangular L with L @ L.T = Sigma. A model that has L already passes it for Sigma."""
+    if isinstance(Sigma, Lower):
+        return Sigma
     if len(Sigma) > 32:  # numpy and scipy each keep their own threads, and large calls to both collide
-        return np.linalg.cholesky(Sigma)
+        return Lower(np.linalg.cholesky(Sigma))
     L, failed = lapack.dpotrf(Sigma, lower=True)
     if failed:
         raise np.linalg.LinAlgError("Matrix is not positive definite")
-    return L
+    return Lower(L)
 
 
-def invert_lower(L: Matrix) -> Matrix:
-    """Return the inverse of a lower-triangular matrix, by halves."""
-    half = len(L) // 2
-    if len(L) <= 64:
-        return lapack.dtrtri(L, lower=True)[0] if len(L) else L
-    W = np.zeros_like(L)
-    W[:half, :half], W[half:, half:] = invert_lower(L[:half, :half]), invert_lower(L[half:, half:])
-    W[half:, :half] = -W[half:, half:] @ L[half:, :half] @ W[:half, :half]
-    return W
+def solve_lower(L: Lower, B: Matrix) -> Matrix:
+    """Solve L @ Z = B. Products beat substitution for speed, and taking rows in bands skips the zeros."""
+    Z = np.empty(B.shape)
+    for stop in range(64, len(B) + 64, 64):
+        np.matmul(L.inverse[stop - 64 : stop, :stop], B[:stop], out=Z[stop - 64 : stop])
+    return Z
 
 
-def solve_lower(L: Matrix, B: Matrix) -> Matrix:
-    """Solve L @ Z = B, where L is lower triangular. For many columns, one product beats substitution."""
-    return invert_lower(L) @ B
-
-
-def solve_positive(Sigma: Matrix, B: Matrix) -> Matrix:
+def solve_positive(Sigma: Matrix | Lower, B: Matrix) -> Matrix:
     """Solve Sigma @ Z = B, where Sigma is positive definite. Units make no difference to the rounding."""
-    W = invert_lower(cholesky(Sigma))
-    return W.T @ (W @ B)
+    L = cholesky(Sigma)
+    return L.inverse.T @ solve_lower(L, B)
 
 
 def squared_lengths(Z: Matrix) -> Vector:
@@ -115,7 +142,7 @@ def squared_lengths(Z: Matrix) -> Vector:
 
 def linear_scores(X: Data, theta: Matrix, theta_0: Vector) -> Matrix:
     """Return one column of scores a class. theta has no row for the first class, whose weights are 0."""
-    scores = np.zeros((X.shape[0], len(theta_0)), order="F")
-    scores[:, 1:] = times(X, theta)
-    scores += theta_0
+    scores = np.empty((X.shape[0], len(theta_0)), order="F")
+    scores[:, 0] = theta_0[0]
+    np.add(times(X, theta).T, theta_0[1:, None], out=scores.T[1:])
     return scores

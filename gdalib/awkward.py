@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdalib.arrays import Codes, Matrix, Vector, cholesky, invert_lower
+from gdalib.arrays import Codes, Matrix, Vector, cholesky, squared_lengths
 from gdalib.checks import Training, listing, name_columns
 
 ROUNDING = 1e-13  # a column with less than this share of its variance left unexplained is dependent
@@ -81,10 +81,10 @@ def is_singular(Sigma: Matrix, noise: Vector) -> bool:
     if not Sigma.diagonal().min(initial=1) >= TINY:
         return True
     try:
-        whitening = invert_lower(cholesky(Sigma))
+        whitening = cholesky(Sigma).inverse
     except np.linalg.LinAlgError:
         return True
-    return not ((whitening * np.sqrt(noise)) ** 2).sum(axis=1).max(initial=0) < 1
+    return not squared_lengths((whitening * np.sqrt(noise)).T).max(initial=0) < 1
 
 
 def dependent(Sigma: Matrix, noise: Vector) -> Codes:

@@ -1,14 +1,13 @@
 """Bayes' rule, applied once for every model. A model only has to supply log p(x, y)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from gdalib import checks, parameters, summary
-from gdalib.arrays import Codes, Data, Labels, Matrix, Parameter, Seed, Vector, blocks
+from gdalib.arrays import Codes, Data, Labels, Matrix, Parameter, Seed, Vector, row_blocks
 
 
 def posterior(log_joint: Matrix) -> Matrix:
@@ -58,6 +57,7 @@ class Classifier:
     _rounding: Any = field(default=None)  # digits that float64 cut from a parameter, where they matter
 
     _read = staticmethod(checks.numbers)
+    _linear = False  # a linear model makes no copies of a block, so it can take a larger one
     __repr__ = summary.as_text
     _repr_html_ = summary.as_html
 
@@ -68,15 +68,15 @@ class Classifier:
 
     def predict(self, X: Data) -> Labels:
         """Return the most probable class for each row of X."""
-        return self.classes[self._each_block(X, lambda scores: scores.argmax(axis=1))]
+        return self.classes[self._from_scores(X, lambda scores: scores.argmax(axis=1))]
 
     def predict_proba(self, X: Data) -> Matrix:
         """Return p(y | x), with one row an example and one column a class."""
-        return self._each_block(X, posterior)
+        return self._from_scores(X, posterior)
 
     def predict_log_proba(self, X: Data) -> Matrix:
         """Return log p(y | x), with one row an example and one column a class."""
-        return self._each_block(X, log_posterior)
+        return self._from_scores(X, log_posterior)
 
     def _scores(self, X: Data) -> Matrix:
         """Return log p(y | x), give or take a constant in each row."""
@@ -102,38 +102,33 @@ class Classifier:
             scores[lost] = np.where(closer == closer.max(axis=1, keepdims=True), 0, -np.inf)
         return scores
 
-    def _blocks(self, X: Data) -> Iterator[slice]:
-        return (
-            iter([slice(None)]) if sparse.issparse(X) else blocks(len(X), max(X.shape[1], len(self.classes)))
-        )
-
-    def _each_block(self, X: Data, finish: Callable[[Matrix], Any] | None) -> Any:
-        """Check X, then score it and apply `finish`, a block at a time. With no `finish`, give log p(x, y)."""
+    def _each_block(self, X: Data, work: Callable[[Data], Any]) -> Any:
+        """Check X, and do the work on a block of its rows at a time."""
         X = self._read(checks.in_fitted_order(X, self.columns), self.columns)
-        m, d = X.shape
+        (m, d), result = X.shape, np.empty(0)
         if d != self.n_features:
             raise ValueError(f"X has {d} columns, but the model has {self.n_features} features.")
-        result, impossible = np.empty(0), 0
         with np.errstate(all="ignore"):
-            for rows in self._blocks(X):
-                block = X if rows == slice(None) else X[rows]
-                if finish is None:
-                    part = self._log_joint(block)  # type: ignore[attr-defined]
-                else:
-                    scores = self._safe_scores(block)
-                    impossible += self._rule_out(block, scores)
-                    part = finish(scores)
-                if len(part) == m:
-                    result = part
-                    break
-                if not len(result):
+            for rows, block in row_blocks(X, d // 8 if self._linear else d, len(self.classes)):
+                if len(part := work(block)) == m:
+                    return part
+                if rows.start == 0:
                     result = np.empty((m, *part.shape[1:]), part.dtype, order="F")
                 result[rows] = part
-        if impossible:
-            count = f"{impossible:,} of the {m:,} rows"
-            checks.warn(
-                [f"Every class is impossible in {count}. Such rows get the prior. Fit with alpha > 0."]
-            )
+        return result
+
+    def _from_scores(self, X: Data, finish: Callable[[Matrix], Any]) -> Any:
+        impossible = []
+
+        def work(block: Data) -> Any:
+            scores = self._safe_scores(block)
+            impossible.append(self._rule_out(block, scores))
+            return finish(scores)
+
+        result = self._each_block(X, work)
+        if any(impossible):
+            count = f"{sum(impossible):,} of the {len(result):,} rows"
+            checks.warn([f"Every class is impossible in {count}. They get the prior. Fit with alpha > 0."])
         return result
 
     def _set(self, **values: Any) -> None:
@@ -166,7 +161,7 @@ class GenerativeModel(Classifier):
 
     def log_joint(self, X: Data) -> Matrix:
         """Return log p(x, y), with one row an example and one column a class."""
-        return self._each_block(X, None)
+        return self._each_block(X, self._log_joint)
 
     def sample(self, n: int, rng: Seed = None) -> tuple[Any, Labels]:
         """Draw n examples, first y and then x given y, and return (X, y). rng is a Generator or a seed."""

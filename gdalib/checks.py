@@ -121,32 +121,47 @@ def locate(X: Data, test: Callable[[Any], Any]) -> tuple[int, int]:
     return entries.row[first], entries.col[first]
 
 
-def numbers(X: Data, names: Names = None, counts: bool = False) -> Data:
-    """Return X as a table of finite numbers. Counts may be sparse and may not be negative."""
+def numbers(X: Data, names: Names = None) -> Matrix:
+    """Return X as a dense table of finite numbers."""
     X = table(X, names)
     if sparse.issparse(X):
-        if not counts:
-            raise ValueError(
-                "X is sparse, and this model needs a dense table. For counts of words use fit_multinomial_nb "
-                "or fit_bernoulli_nb (Naive Bayes). If X is small, pass X.toarray()."
-            )
-        if X.dtype.kind == "c":
-            raise ValueError("X holds complex numbers. Give real counts.")
-        X = X if X.format in ("csr", "csc") else X.tocsr()
-    elif X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+        raise ValueError(
+            "X is sparse, and this model needs a dense table. For counts of words use fit_multinomial_nb "
+            "or fit_bernoulli_nb (Naive Bayes). If X is small, pass X.toarray()."
+        )
+    if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
         X = as_floats(X, names)
-    values = X.data if sparse.issparse(X) else X
-    if values.dtype.kind == "f" and not np.isfinite(values).all():
-        i, j = locate(X, lambda v: ~np.isfinite(v))
-        raise bad_entry("a missing value (NaN)" if np.isnan(X[i, j]) else "an infinite value", (i, j), names)
-    if counts and values.min(initial=0) < 0:
+    # A finite sum of squares is the quickest proof that every entry is finite.
+    if X.dtype.kind == "f" and not (X.flags.forc and np.isfinite(np.vdot(X.ravel("K"), X.ravel("K")))):
+        refuse_gaps(X, X, names)
+    return X
+
+
+def counts(X: Data, names: Names = None) -> Data:
+    """Return X as a table of finite numbers, none negative. It may be sparse."""
+    X = table(X, names)
+    if not sparse.issparse(X):
+        values = X = X if X.dtype == float else numbers(X, names)
+    elif X.dtype.kind == "c":
+        raise ValueError("X holds complex numbers. Give real counts.")
+    else:
+        X = X if X.format in ("csr", "csc") else X.tocsr()
+        values = X.data
+    # Read as whole numbers, the bits of infinite, NaN and negative floats lie above those of all others.
+    if values.dtype == float and values.view(np.uint64).max(initial=0) < np.float64(np.inf).view(np.uint64):
+        return X
+    if values.dtype.kind == "f":
+        refuse_gaps(X, values, names)
+    if values.min(initial=0) < 0:
         remedy = "Negative values in data cannot be counts. For measurements, use fit_gaussian_nb."
         raise bad_entry("a negative count", locate(X, lambda v: v < 0), names, remedy)
     return X
 
 
-def counts(X: Data, names: Names = None) -> Data:
-    return numbers(X, names, counts=True)
+def refuse_gaps(X: Data, values: Matrix, names: Names) -> None:
+    if not np.isfinite(values).all():
+        at = locate(X, lambda v: ~np.isfinite(v))
+        raise bad_entry("a missing value (NaN)" if np.isnan(X[at]) else "an infinite value", at, names)
 
 
 def categories(X: Data, names: Names = None) -> Labels:

@@ -2,12 +2,21 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gdalib import gaussian, parameters
-from gdalib.arrays import Codes, Matrix, Parameter, Vector, cholesky, solve_lower, solve_positive
+from gdalib.arrays import (
+    Codes,
+    Lower,
+    Matrix,
+    Parameter,
+    Vector,
+    for_broadcasting,
+    solve_lower,
+    solve_positive,
+)
 from gdalib.bayes import GenerativeModel
 
 
@@ -17,6 +26,7 @@ class GaussianModel(GenerativeModel):
 
     mu: Parameter
     ignored: tuple[int, ...] = field(default=(), kw_only=True)
+    _factors: ClassVar[list[Any]]  # the Cholesky factor of each class's covariance, set by each subclass
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -36,19 +46,19 @@ class GaussianModel(GenerativeModel):
         """An index that picks the columns that are not ignored."""
         return np.delete(np.arange(self.n_features), self.ignored) if self.ignored else slice(None)
 
-    def _Sigma(self, k: int) -> Matrix:
-        return self.covariances[k][self.used][:, self.used]
+    def _factor(self, name: str, Sigma: Matrix) -> Lower:
+        return parameters.factor(name, Sigma[self.used][:, self.used])
 
     def _log_density(self, k: int, X: Matrix, mu: Vector) -> Vector:
-        return gaussian.log_density.__wrapped__(X, mu, self._Sigma(k))  # type: ignore[attr-defined]
+        return gaussian.log_density.__wrapped__(X, mu, self._factors[k])  # type: ignore[attr-defined]
 
     def _solve(self, k: int, U: Matrix) -> Matrix:
         """Return U @ inverse(Sigma_k)."""
-        return solve_positive(self._Sigma(k), U.T).T
+        return solve_positive(self._factors[k], U.T).T
 
     def _from_mean(self, k: int, X: Matrix) -> Matrix:
         """Return x - mu_k on the columns in use, with all its digits."""
-        U = np.subtract(X, self.mu[k], order="F")
+        U = for_broadcasting(X) - self.mu[k]
         return (U if self._rounding is None else U - self._rounding[k])[:, self.used]
 
     def _means_from(self, k: int) -> Matrix:
@@ -56,7 +66,7 @@ class GaussianModel(GenerativeModel):
         return self._from_mean(k, self.mu) + (0 if self._rounding is None else self._rounding[:, self.used])
 
     def _log_class_conditional(self, X: Matrix) -> Matrix:
-        X, mu = np.asfortranarray(X[:, self.used], dtype=float), self.mu[:, self.used]
+        X, mu = for_broadcasting(X[:, self.used]), self.mu[:, self.used]
         if self._rounding is None:
             return np.array([self._log_density(k, X, mu[k]) for k in range(len(mu))]).T
         return np.array(
@@ -76,8 +86,8 @@ class GaussianModel(GenerativeModel):
         return np.where(self.phi > 0, scores, -np.inf)
 
     def _noise(self, k: int, z: Matrix) -> Matrix:
-        """Give round noise the shape of class k. Ignored columns follow the others, as they did in the data."""
-        return z @ solve_lower(cholesky(self._Sigma(k)), self.covariances[k][self.used])
+        """Give round noise the shape of class k. Ignored columns follow the others, as in the data."""
+        return z @ solve_lower(self._factors[k], self.covariances[k][self.used])
 
     def _sample_given(self, y: Codes, rng: np.random.Generator) -> Matrix:
         X, z = self.mu[y], rng.standard_normal((len(y), self.n_features - len(self.ignored)))

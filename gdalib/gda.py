@@ -77,16 +77,17 @@ class LDAModel(GaussianModel):
     """x | y=k is N(mu[k], Sigma). phi has shape (K,), mu (K, d) and Sigma (d, d)."""
 
     Sigma: Parameter
+    _linear = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(Sigma=parameters.array("Sigma", self.Sigma, self.n_features, self.n_features))
-        parameters.check_covariance("Sigma", self.Sigma[self.used][:, self.used])
+        self._set(_factors=[self._factor("Sigma", self.Sigma)] * len(self.phi))
 
     @cached_property
     def _weights(self) -> tuple[Matrix, Vector, bool]:
         """The linear scores, and whether x must be measured from the first mean to keep their digits."""
-        theta, theta_0 = discriminant_weights(self.phi, self._means_from(0), self._Sigma(0))
+        theta, theta_0 = discriminant_weights(self.phi, self._means_from(0), self._factors[0])
         origin = self.mu[0, self.used]
         if (abs(theta) @ abs(origin)).max() > 1e3:
             return theta[1:], theta_0, True
@@ -106,8 +107,7 @@ class QDAModel(GaussianModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(Sigma=parameters.array("Sigma", self.Sigma, *self.mu.shape, self.n_features))
-        for k, Sigma in enumerate(self.Sigma):
-            parameters.check_covariance(f"Sigma[{k}]", Sigma[self.used][:, self.used])
+        self._set(_factors=[self._factor(f"Sigma[{k}]", Sigma) for k, Sigma in enumerate(self.Sigma)])
 
 
 def fit_lda(
@@ -115,8 +115,8 @@ def fit_lda(
 ) -> LDAModel:
     """Fit one Gaussian a class, with a shared covariance, by maximum likelihood.
 
-    `priors`, in the order of the sorted classes, replaces phi and changes nothing else. `shrinkage`, from 0 to 1,
-    fades the correlations. `unbiased` divides by m - K in place of m.
+    `priors`, in the order of the sorted classes, replaces phi and changes nothing else. `shrinkage`, from 0
+    to 1, fades the correlations. `unbiased` divides by m - K in place of m.
     """
     data, phi = _prepare(X, y, priors, shared=True)
     found = awkward.moments(data, class_means, pooled_covariance, lambda Sigma: Sigma.diagonal()[None])
@@ -138,9 +138,9 @@ def fit_qda(
 ) -> QDAModel:
     """Fit one Gaussian a class, each with its own covariance, by maximum likelihood.
 
-    `pooling`, from 0 to 1, moves each covariance towards the pooled one, so 1 is LDA. `shrinkage` then moves it
-    towards the diagonal of pooled variances. `unbiased` divides by n_k - 1 in place of n_k. `priors`, in the
-    order of the sorted classes, replaces phi and changes nothing else.
+    `pooling`, from 0 to 1, moves each covariance towards the pooled one, so 1 is LDA. `shrinkage` then moves
+    it towards the diagonal of pooled variances. `unbiased` divides by n_k - 1 in place of n_k. `priors`, in
+    the order of the sorted classes, replaces phi and changes nothing else.
     """
     pooling = parameters.option("pooling", pooling, most=1)
     data, phi = _prepare(X, y, priors, shared=False)

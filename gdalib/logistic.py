@@ -56,6 +56,7 @@ class LogisticModel(Classifier):
     theta: Parameter
     theta_0: Parameter
     steps: int = field(default=0, kw_only=True)
+    _linear = True
 
     def __post_init__(self) -> None:
         theta = parameters.array("theta", self.theta, *[None] * (2 if np.ndim(self.theta) > 1 else 1))
@@ -91,7 +92,7 @@ def _score_at(x: Vector, theta: Matrix, theta_0: Vector) -> Vector:
 def fit_logistic(X: Data, y: Data, *, l2: float = 0.0) -> LogisticModel:
     """Maximise the sum of log p(y | x), less l2 / 2 times the sum of the squared weights.
 
-    The intercept is not penalised, so l2 is 1 / C in scikit-learn. Past two classes, the rows of theta sum to 0.
+    The intercept is not penalised. l2 is scikit-learn's 1 / C. Past two classes, the rows of theta sum to 0.
     """
     from gdalib.newton import maximise  # it imports the formulas above
 

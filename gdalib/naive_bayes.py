@@ -113,6 +113,7 @@ class CountModel(GenerativeModel):
 
     p: Parameter
     _read = staticmethod(checks.counts)
+    _linear = True
 
     @property
     def n_features(self) -> int:
@@ -223,6 +224,7 @@ class CategoricalNBModel(CountModel):
 
     categories: Parameter = None
     _read = staticmethod(checks.categories)
+    _linear = False  # in x itself
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdalib import awkward, logistic, softmax
-from gdalib.arrays import Codes, Matrix, Vector, blocks, cholesky, invert_lower, squared_lengths
+from gdalib.arrays import Codes, Lower, Matrix, Vector, blocks, cholesky, solve_positive, squared_lengths
 from gdalib.bayes import posterior
 from gdalib.checks import Training, listing
 
@@ -34,6 +34,16 @@ class Objective:
     def gram(self) -> Matrix:
         return self.X.T @ self.X
 
+    @cached_property
+    def root(self) -> Lower:
+        return cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal()))
+
+    @cached_property
+    def blocks(self) -> list[tuple[Matrix, Codes]]:
+        return [
+            (self.X[rows], self.y[rows]) for rows in blocks(len(self.y), max(self.X.shape[1], self.K), 512)
+        ]
+
     def total(self, formula: str, theta: Matrix, *by_row: Any) -> Any:
         """Add up a formula over blocks of rows: the sigmoid's for two classes, and softmax's for more."""
         module, weights = (logistic, theta[0]) if self.K == 2 else (softmax, theta)
@@ -48,50 +58,43 @@ class Objective:
     def value(self, theta: Matrix) -> float:
         return self.total("log_likelihood", theta, self.X, self.y) - np.vdot(theta, self.pull(theta)) / 2
 
-    def step(self, theta: Matrix, scores: Matrix, exact: bool) -> Matrix:
+    def step(self, theta: Matrix) -> Matrix:
         """Return Newton's step. A Hessian that would be slow to build is only multiplied by."""
         slope = self.total("gradient", theta, self.X, self.y) - self.pull(theta)
-        if exact:
-            curvature = self.total("hessian", theta, self.X)
-            if self.ridge.any():
-                curvature = curvature - np.kron(self.coupling, np.diag(self.ridge))
-            return logistic.newton_step(slope.ravel(), curvature).reshape(theta.shape)
-        p = posterior(scores)
-        # A guess at the Hessian: the classes' part, averaged over the rows, times the columns' part.
-        classes = np.linalg.inv(
-            np.diag(p.sum(axis=0)[1:]) - p[:, 1:].T @ p[:, 1:] + 1e-9 * len(p) * self.coupling
+        if theta.size > 64 and len(self.X) * theta.size**2 > 2e7:
+            return self.rough_step(theta, slope)
+        curvature = self.total("hessian", theta, self.X)
+        if self.ridge.any():
+            curvature = curvature - np.kron(self.coupling, np.diag(self.ridge))
+        return logistic.newton_step(slope.ravel(), curvature).reshape(theta.shape)
+
+    def rough_step(self, theta: Matrix, slope: Matrix) -> Matrix:
+        parts = [(X, posterior(softmax.scores(theta, X))) for X, _ in self.blocks]
+        # Guess that the Hessian is the classes' part, averaged over the rows, times the columns' part.
+        classes = sum(np.diag(p.sum(axis=0)) - p.T @ p for _, p in parts)[1:, 1:]  # type: ignore[index]
+        classes = np.linalg.inv(classes / len(self.X) + 1e-9 * self.coupling)
+        ridge = self.ridge * np.mean((classes @ self.coupling).diagonal())
+        columns = (
+            cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal() + ridge)) if ridge.any() else self.root
         )
-        weight = 1 / (len(p) * np.mean((classes @ self.coupling).diagonal()))
-        W = (
-            self.whitening
-            if not self.ridge.any()
-            else invert_lower(cholesky(self.guess + np.diag(self.ridge / weight)))
+        return conjugate_gradients(
+            lambda v: self.pull(v) - sum(softmax.hessian_times(v, X, p) for X, p in parts),
+            lambda residual: classes @ solve_positive(columns, residual.T).T,
+            slope,
         )
 
-        def bend(direction: Matrix) -> Matrix:
-            parts = blocks(len(p), max(theta.shape), 512)
-            return self.pull(direction) - sum(
-                softmax.hessian_times(direction, self.X[i], p[i]) for i in parts
-            )
+    def change(self, theta: Matrix, step: Matrix) -> float:
+        """Return the most that a step moves any score, in units of 5 plus that score's size."""
+        return np.max([(abs(step @ X.T) / (5 + abs(theta @ X.T))).max() for X, _ in self.blocks])
 
-        return conjugate_gradients(bend, lambda residual: classes @ residual @ W.T @ W, slope)
-
-    @cached_property
-    def guess(self) -> Matrix:
-        return self.gram + 1e-12 * np.diag(self.gram.diagonal())
-
-    @cached_property
-    def whitening(self) -> Matrix:
-        return invert_lower(cholesky(self.guess))
-
-    def separates(self, scores: Matrix) -> bool:
-        """Say whether these scores put no row on the wrong side, so that scaling them up always gains."""
-        own = scores[np.arange(len(scores)), self.y]
-        wrong, right = scores.max(axis=1) - own, own - scores.min(axis=1)
-        if not wrong.max() < 1e-8 * right.max():
-            return False
-        lengths = np.sqrt(squared_lengths(self.X.T))  # so that one far row cannot hide all the others
-        return (wrong / lengths).max() < 1e-8 * (right / lengths).max()
+    def separates(self, theta: Matrix) -> bool:
+        """Say whether these weights put no row on the wrong side, so that scaling them up always gains."""
+        for X, y in self.blocks:
+            scores = softmax.scores(theta, X)
+            wrong = scores.max(axis=1) - scores[np.arange(len(y)), y]
+            if not (wrong < 1e-9 * np.linalg.norm(theta) * np.sqrt(squared_lengths(X.T))).all():
+                return False
+        return True
 
 
 def conjugate_gradients(
@@ -114,26 +117,24 @@ def climb(objective: Objective) -> tuple[Matrix, int, bool]:
     """Return theta, the number of steps, and whether theta is the maximum."""
     X, y, K = objective.X, objective.y, objective.K
     theta = np.zeros((K - 1, X.shape[1]))
-    exact = theta.size <= 64 or len(X) * theta.size**2 < 2e7
     if len(X) > max(10_000, 200 * theta.size):  # a fit to some of the rows is a cheap place to start
         start, _, found = climb(
             replace(objective, X=X[::11].copy(order="K"), y=y[::11], ridge=objective.ridge / 11)
         )
         if found and objective.value(start) > -len(X) * np.log(K):
             theta = start
-    scores, value, before = softmax.scores(theta, X), None, np.inf
+    value, before = None, np.inf
     for steps in range(1, MAX_STEPS + 1):
         try:
-            step = objective.step(theta, scores, exact)
+            step = objective.step(theta)
         except np.linalg.LinAlgError:
             break
-        moves = softmax.scores(step, X)
-        change = (abs(moves[:, 1:]) / (5 + abs(scores[:, 1:]))).max()
+        change = objective.change(theta, step)
         if change < 1e-7 or before <= change < 1e-5:  # converged, or down to the rounding
             return theta + step, steps, True
         unbounded = not objective.ridge.any() and change > 1e-3
         if not np.isfinite(change) or (
-            unbounded and steps > 3 and any(map(objective.separates, (scores, moves)))
+            unbounded and steps > 3 and any(map(objective.separates, (theta, step)))
         ):
             break
         share, before = min(1, 1 / change), change  # no score may leap to where the curvature has vanished
@@ -144,7 +145,6 @@ def climb(objective: Objective) -> tuple[Matrix, int, bool]:
         else:
             value = None
         theta = theta + share * step
-        scores += share * moves
     return theta, steps, False
 
 
@@ -184,11 +184,11 @@ def maximise(data: Training, l2: float) -> tuple[Matrix, Vector, Vector, int, li
             objective = Objective(Z := Z[:, used], data.y, K, objective.ridge[used])
         theta, steps, found = climb(objective)
         if not found:
+            who = listing("", "classes", data.classes) if K == 2 else "some classes"
             notes.append(
-                f"A flat boundary separates {listing('', 'classes', data.classes) if K == 2 else 'some classes'}, "
-                f"wholly or in part, so {'l2 is too small to reach a maximum' if l2 else 'no maximum exists'}: the "
-                f"likelihood rises as theta grows. The fit used a ridge of {FALLBACK_L2:g} on the standardised "
-                "weights. Set l2 > 0 to choose the penalty yourself."
+                f"A flat boundary separates {who}, wholly or in part, so the likelihood keeps rising as theta "
+                f"grows, and {'l2 is too small to stop it' if l2 else 'no maximum exists'}. The fit used a ridge "
+                f"of {FALLBACK_L2:g} on the standardised weights. Set {'a larger ' * bool(l2)}l2 to choose your own."
             )
             ridge = FALLBACK_L2 * np.append(0, variances)[used]
             theta, steps, _ = climb(replace(objective, ridge=np.maximum(ridge, objective.ridge)))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from numbers import Real
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gdalib import checks
-from gdalib.arrays import Data, Matrix, Vector, cholesky
+from gdalib.arrays import Data, Lower, Matrix, Vector, cholesky
 
 
 def option(name: str, value: Any, most: float = np.inf) -> float:
@@ -47,30 +48,29 @@ def probabilities(name: str, value: Any, *shape: int | None, runs: Sequence[int]
     return p
 
 
-def check_covariance(name: str, Sigma: Matrix) -> None:
-    """Check that a square array is symmetric and positive definite."""
+def factor(name: str, Sigma: Matrix) -> Lower:
+    """Check that a square array is symmetric and positive definite, and return its Cholesky factor."""
     if not (Sigma == Sigma.T).all():
         sd = np.sqrt(abs(Sigma.diagonal()))
         if (uneven := abs(Sigma - Sigma.T) > 1e-6 * np.outer(sd, sd)).any():
             i, j = np.argwhere(uneven)[0]
             raise ValueError(f"{name} must be symmetric, but entries [{i}, {j}] and [{j}, {i}] differ.")
-    try:
+    with suppress(np.linalg.LinAlgError):
+        L = cholesky(Sigma)
         # A singular matrix can survive the factoring by luck, with nothing but rounding left in a column.
-        positive = (cholesky(Sigma).diagonal() ** 2 > 1e-15 * Sigma.diagonal()).all()
-    except np.linalg.LinAlgError:
-        positive = np.False_
-    if not positive:
-        raise ValueError(
-            f"{name} must be positive definite: every direction needs a variance above 0. "
-            "Make the diagonal positive and keep each correlation strictly between -1 and 1."
-        )
+        if (L.diagonal() ** 2 > 1e-15 * Sigma.diagonal()).all():
+            return L
+    raise ValueError(
+        f"{name} must be positive definite: every direction needs a variance above 0. "
+        "Make the diagonal positive and keep each correlation strictly between -1 and 1."
+    )
 
 
 def gaussian(mu: Data, Sigma: Data) -> tuple[Vector, Matrix]:
     """Check a mean and a covariance. In one dimension, plain numbers will do."""
     mu = array("mu", np.atleast_1d(mu), None)
     Sigma = array("Sigma", [[Sigma]] if np.isscalar(Sigma) else Sigma, len(mu), len(mu))
-    check_covariance("Sigma", Sigma)
+    factor("Sigma", Sigma)
     return mu, Sigma
 
 
@@ -103,7 +103,7 @@ def check_room(d: int, matrices: int) -> None:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else 16e9
     if (needed := 8 * d**2 * (3 * matrices + 5)) > memory:
         raise ValueError(
-            f"With {d:,} columns, this fit needs about {needed / 1e9:,.0f} GB of memory for its {d:,} x {d:,} "
+            f"With {d:,} columns, this fit needs about {needed / 1e9:,.0f} GB for its {d:,} x {d:,} "
             "matrices. Use fewer columns, or Naive Bayes, which needs no such matrix: fit_multinomial_nb for "
             "counts, or fit_gaussian_nb for measurements."
         )

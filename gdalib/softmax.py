@@ -1,6 +1,6 @@
 """Logistic regression for K classes: p(y=k | x) is proportional to exp(theta_k @ x).
 
-Only differences between classes matter, so class 0 has weights of 0, and theta has a row for each of the others.
+Only differences between classes matter, so class 0 has weights of 0. theta has a row for each other class.
 X has a first column of ones, and y holds the classes as 0..K-1.
 """
 
