@@ -42,6 +42,7 @@ def edition(notebook: Notebook) -> str:
 def edition_on_disk(path: Path) -> str | None:
     """Return the edition of a user's file, or None if it is no notebook."""
     try:
-        return edition(json.loads(path.read_bytes()))
+        notebook = json.loads(path.read_bytes())
+        return edition(notebook) if notebook["nbformat"] == 4 else None
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None

@@ -2,6 +2,7 @@
 
 import errno
 import threading
+import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -11,10 +12,14 @@ from jupyter_server.extension.application import ExtensionApp
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from tornado.httputil import url_concat
+from tornado.log import gen_log
 from tornado.netutil import bind_sockets
 from traitlets.config import Config
 
 from gdalib.cli.errors import CommandError
+
+# Log lines that would bury the address, and that call for nothing from the user.
+NOISE = ("To access the server", "No web browser found", "The websocket_ping_timeout")
 
 
 class NoDelayConnection(ZMQChannelsWebsocketConnection):
@@ -61,7 +66,10 @@ def serve(app: type[ExtensionApp], folder: Path, config: Config, options: list[s
         config.MappingKernelManager.transport_encryption = "auto"
     config[app.__name__].log_level = "WARN"
     app.serverapp_class = Server
-    server = app.initialize_server([f"--ServerApp.root_dir={folder.resolve()}", *options], config=config)
+    with warnings.catch_warnings(record=True):  # Jupyter's extensions warn of their own deprecated settings.
+        server = app.initialize_server([f"--ServerApp.root_dir={folder.resolve()}", *options], config=config)
+    for log in (server.log, gen_log):
+        log.addFilter(lambda record: not any(text in str(record.msg) for text in NOISE))
     address = urljoin(server.connection_url, server.default_url)
     if token := server.identity_provider.token:
         address = url_concat(address, {"token": token})

@@ -1,0 +1,49 @@
+"""The static site opens from disk, with no script and no network."""
+
+import pytest
+
+from gdalib.cli import main
+from gdalib.cli.lessons import lesson_paths
+
+pytestmark = pytest.mark.parametrize("page", [{"offline": True}], indirect=True, ids=["offline"])
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export") / "the site"
+    main(["export", str(folder)])
+    return folder
+
+
+def test_links_lead_from_the_index_through_every_lesson(site, page):
+    page.goto((site / "index.html").as_uri())
+    assert page.get_by_role("link").count() == len(lesson_paths())
+    page.get_by_role("link").first.click()
+    for path in lesson_paths():
+        page.wait_for_url((site / f"{path.stem}.html").as_uri())
+        onward = page.locator("a[rel=next]").first if path != lesson_paths()[-1] else None
+        (onward or page.get_by_role("link", name="All lessons").first).click()
+    page.wait_for_url((site / "index.html").as_uri())
+
+
+@pytest.mark.parametrize("path", lesson_paths(), ids=lambda path: path.stem)
+def test_a_page_is_typeset_described_and_folded(path, site, page):
+    page.goto((site / f"{path.stem}.html").as_uri())
+
+    def each(selector, expression):
+        return page.locator(selector).evaluate_all(f"(nodes) => nodes.map((node) => {expression})")
+
+    assert each(".untypeset", "node.title + ' in ' + node.textContent") == []
+    if page.locator("math").count():
+        assert page.evaluate("async () => [...await document.fonts.ready].map((f) => f.status)") == ["loaded"]
+    assert all(each("img", "node.naturalWidth > 0"))
+    assert [alt for alt in each("img", "node.alt") if len(alt) < 30 or alt.startswith("<Figure")] == []
+    assert page.locator("details:not([open])").count() == path.read_text("utf-8").count("<details")
+    assert page.locator("details details, script").count() == 0
+    local = {href.split("#")[0] for href in each("a", "node.getAttribute('href')") if "://" not in href}
+    assert [href for href in local if not (site / href).exists()] == []
+
+    page.set_viewport_size({"width": 657, "height": 1000})  # A4, less its margins.
+    page.emulate_media(media="print")
+    too_wide = "node.checkVisibility() && node.getBoundingClientRect().right > 658 && node.textContent"
+    assert [text for text in each("math *, table, img", too_wide) if text is not False] == []

@@ -1,0 +1,172 @@
+"""Walk every lecture in a real browser. With GDALIB_SHOTS=folder, save a picture of each slide there."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+import pytest
+from frontend import picture
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from playwright.sync_api import expect
+
+from gdalib.cli.lessons import lesson_paths
+
+LECTURES = [path for path in lesson_paths() if 1 <= int(path.name[:2]) <= 9]
+FAULTS = r"""(slide) => {
+    const faults = [], box = slide.getBoundingClientRect();
+    const excess = slide.scrollHeight - slide.clientHeight;
+    if (excess > 0) faults.push(`${excess} px too tall`);
+    const outside = [...slide.querySelectorAll("math *, table, pre, img, button, canvas")]
+        .map((node) => node.getBoundingClientRect()).some(({ right }) => right > box.right);
+    if (outside || slide.scrollWidth > slide.clientWidth) faults.push("too wide");
+    for (const node of slide.querySelectorAll(".untypeset"))
+        faults.push(`${node.title} in ${node.textContent}`);
+    for (const node of slide.querySelectorAll(".prose")) {
+        const words = node.cloneNode(true);
+        words.querySelectorAll("math, code, pre, .untypeset").forEach((part) => part.remove());
+        if (/\\[a-zA-Z]{2}|\$\$/.test(words.textContent)) faults.push("TeX outside a formula");
+    }
+    for (const node of slide.querySelectorAll("img, canvas")) {
+        const { width, height } = node.getBoundingClientRect();
+        if (node.naturalWidth === 0) faults.push("a broken picture");
+        if (node.checkVisibility() && height < 300 && width < 900)
+            faults.push(`a figure only ${height | 0} px high`);
+    }
+    for (const node of slide.querySelectorAll(".gdalib-message:not(:empty)")) faults.push(node.textContent);
+    return faults;
+}"""
+
+
+@contextmanager
+def lecture(lesson, folder):
+    """Run `gdalib present` in a folder, and give the address that it prints."""
+    private = {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "DATA", "RUNTIME")}
+    with subprocess.Popen(
+        [sys.executable, "-m", "gdalib", "present", str(lesson), "--no-browser", "--port", "0"],
+        cwd=folder,
+        env=os.environ | private | {"GDALIB_WORK": str(folder)},
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        try:
+            yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
+        finally:
+            process.terminate()
+
+
+def settle(page):
+    page.evaluate("async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame) }")
+
+
+def wake(output):
+    """Wait for an output's widget. If it is an explorer, have Python answer a press of its Reset button."""
+    output.locator(".jupyter-widgets").first.wait_for()
+    for explorer in output.locator(".gdalib-explorer").all():
+        canvas = explorer.locator("canvas[data-frames]")
+        frames = canvas.get_attribute("data-frames")
+        explorer.get_by_role("button", name="Reset", exact=True).click()
+        expect(canvas).not_to_have_attribute("data-frames", frames, timeout=60_000)
+        picture(explorer)
+
+
+@pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
+def test_every_slide_fits_and_is_live(path, page, tmp_path):
+    faults, seen_live = [], set()
+    with lecture(int(path.name[:2]), tmp_path) as address:
+        page.goto(address, timeout=300_000)
+        assert page.inner_text("#status") == ""
+        slide, total = page.locator(".slide.current"), int(page.inner_text("#counter").split("/")[1])
+        for number in range(1, total + 1):
+            while slide.locator(".later").count():
+                page.keyboard.press("PageDown")
+            assert page.inner_text("#counter") == f"{number} / {total}"
+            for output in slide.locator(".output.live").all():
+                wake(output)
+                seen_live.add(number)
+            settle(page)
+            heading = " ".join(slide.inner_text().split()[:6])
+            faults += [f"slide {number} ({heading}): {fault}" for fault in slide.evaluate(FAULTS)]
+            if shots := os.environ.get("GDALIB_SHOTS"):
+                page.screenshot(path=Path(shots) / f"{path.name[:2]}_{number:02}.png")
+            page.keyboard.press("PageDown")
+    assert not faults, "\n".join(faults)
+    assert seen_live, "the lecture has no explorer"
+
+
+def on(kind, cell):
+    cell.metadata["slideshow"] = {"slide_type": kind}
+    return cell
+
+
+def save(path, *cells):
+    nbformat.write(new_notebook(cells=list(cells)), path)
+    return path
+
+
+def test_keys_reach_the_deck_or_the_control_but_never_both(page, tmp_path):
+    notebook = save(
+        tmp_path / "my talk é.ipynb",
+        on("slide", new_markdown_cell("# One")),
+        on("fragment", new_markdown_cell("A step")),
+        on("skip", new_code_cell("from gdalib import explorers")),
+        on("slide", new_code_cell("explorers.lda_vs_qda()")),
+        new_markdown_cell("Added by the instructor"),
+    )
+    with lecture(notebook, tmp_path) as address:
+        assert page.request.get(address.split("?")[0], max_redirects=0).status == 302  # No token, no lecture.
+        page.goto(address)
+        assert "token" not in page.url
+        counter, step = page.locator("#counter"), page.get_by_text("A step")
+        expect(step).to_be_hidden()
+        page.keyboard.press("ArrowRight")
+        expect(step).to_be_visible()
+        page.keyboard.press("ArrowRight")
+        wake(page.locator(".output.live"))
+        expect(page.locator(".still")).to_be_hidden()
+        explorer = page.locator(".gdalib-explorer")
+        slider = explorer.get_by_role("slider").first
+        for control in (explorer.locator(".gdalib-handle").first, slider):
+            before = picture(explorer)
+            control.press("ArrowRight")
+            page.wait_for_function(
+                "(old) => document.querySelector('canvas').toDataURL() !== old", arg=before
+            )
+            assert counter.inner_text() == "2 / 3"
+        value = slider.get_attribute("aria-valuenow")
+        slider.press("PageDown")
+        expect(page.get_by_text("Added by the instructor")).to_be_visible()
+        page.keyboard.press("ArrowLeft")
+        assert (counter.inner_text(), slider.get_attribute("aria-valuenow")) == ("2 / 3", value)
+        slider.press("PageUp")
+        expect(step).to_be_visible()
+
+
+def test_the_slides_show_while_the_lesson_runs_and_a_failure_is_named(page, tmp_path):
+    stored = [new_output("stream", text="stored")]
+    wait = "import os, time\nwhile not os.path.exists('go'): time.sleep(0.05)\nprint('fresh')"
+    notebook = save(
+        tmp_path / "slow.ipynb",
+        on("skip", new_code_cell("1 / 0")),
+        on("slide", new_code_cell(wait, outputs=stored)),
+    )
+    with lecture(notebook, tmp_path) as address:
+        page.goto(address, wait_until="commit")
+        page.get_by_text("stored").wait_for()
+        (tmp_path / "go").touch()
+        page.get_by_text("fresh").wait_for()
+        page.get_by_text("Cell 1 failed with ZeroDivisionError").wait_for()
+
+
+def test_the_walk_notices_bad_slides(page, tmp_path):
+    texts = {"too tall": "A line\n\n" * 40, "too wide": f"$${'x + ' * 90}x$$", "nonsense": r"$\nonsense$"}
+    notebook = save(tmp_path / "bad.ipynb", *(on("slide", new_markdown_cell(t)) for t in texts.values()))
+    with lecture(notebook, tmp_path) as address:
+        page.goto(address)
+        for fault in texts:
+            settle(page)
+            assert fault in " ".join(page.locator(".slide.current").evaluate(FAULTS))
+            page.keyboard.press("PageDown")
