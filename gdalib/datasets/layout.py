@@ -1,0 +1,203 @@
+"""How a user's table is laid out: its separator, its header, and which rows do not belong."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from gdalib.checks import listing
+from gdalib.datasets import files
+from gdalib.datasets.cells import is_number, is_word
+from gdalib.datasets.files import Row
+
+SAMPLE_ROWS = 200
+SAMPLE_BYTES = 2**19
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` is empty if there is none. A row needs `least` cells, and has nothing past `width`."""
+
+    sep: str
+    header: list[str]
+    first_line: int
+    least: int
+    width: int
+    sample: list[Row]
+
+    def body(self, data: bytes) -> Iterator[Row]:
+        return (row for row in _rows(data, self.sep) if row.line >= self.first_line)
+
+
+def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: list[str]) -> Layout:
+    """Work the layout out from the first rows."""
+    head = data[: data.find(b"\n", SAMPLE_BYTES) + 1 or None]
+    sep = sep or max("\t;|, ", key=lambda sep: _fit(list(islice(_rows(head, sep), 50)), sep))
+    sample = list(islice(_rows(head, sep), SAMPLE_ROWS))
+    if not sample:
+        raise ValueError("The file is empty.")
+    if header is None:
+        top, start = _find_header(sample, notes)
+    elif header is False:
+        top, start = None, 0
+    else:
+        start = files.header_place(sample, header) + 1
+        top = sample[start - 1]
+    notes += files.left_out("a title", sample[: start - bool(top)])
+    if not (body := sample[start:]):
+        raise ValueError("The file has a header but no rows. If that line is data, pass header=False.")
+    names, width = [cell.strip() for cell in top.cells] if top else [], _usual_width(body)
+    if len(names) == width - 1 and _has_row_names(body, width):
+        notes.append("The header is one name short, so the first column is taken to hold row names.")
+        names.insert(0, "")
+    least = max(j + 1 for j, name in enumerate(names) if name) if names else width
+    longest = max(len(row.cells) for row in body)
+    if any(len(row.cells) == width and "".join(row.cells[len(names) or width :]).strip() for row in body):
+        width = len(names)  # cells with no name above them, not even an empty one, make a row ragged
+    width = max(least, width, min(len(names), longest))
+    return Layout(sep, names, top.last_line + 1 if top else body[0].line, least, width, body)
+
+
+def strays(data: bytes, layout: Layout, notes: list[str]) -> list[int]:
+    """Check every row. Return the lines of repeated headers and their titles, and refuse ragged rows."""
+    repeats: list[Row] = []
+    ragged: list[Row] = []
+    previous, names = None, list(filter(None, layout.header))
+    for row in layout.body(data):
+        if names and [cell.strip() for cell in row.cells if cell.strip()] == names:
+            if previous and previous.filled == 1 < len(names) and is_word("".join(previous.cells)):
+                repeats.append(ragged.pop() if previous in ragged[-1:] else previous)
+            repeats.append(row)
+        elif len(row.cells) < layout.least or (
+            row.cells[layout.width :] and "".join(row.cells[layout.least :]).strip()
+        ):
+            ragged.append(row)
+        if row.last_line > row.line:
+            _check_quotes(layout.sep, row)
+        previous = row
+    if ragged:
+        first, lines = ragged[0], [row.line for row in ragged]
+        others = f" So {listing('does line', 'do lines', lines[1:])}." if lines[1:] else ""
+        raise ValueError(
+            f"Line {first.line} has the wrong number of cells, {len(first.cells)} in place of {layout.least}: "
+            f"{files.quoted(first.cells)}.{others} {files.remedy(lines)} "
+            f"If the separator is not {layout.sep!r}, pass sep=."
+        )
+    notes += files.left_out("a repeated header, with any title", repeats)
+    return [line for row in repeats for line in range(row.line, row.last_line + 1)]
+
+
+def _check_quotes(sep: str, row: Row) -> None:
+    """A cell may hold line breaks. But if each of its lines is a whole row, a stray quote swallowed them."""
+    for cell in row.cells:
+        lines = cell.strip("\n").split("\n")
+        enough = len(row.cells) - 1
+        whole = [len(line.split(sep.strip() or None)) > enough for line in lines[1:-1]]
+        halves = len(f"{lines[0]} {lines[-1]}".split(sep.strip() or None)) > enough
+        if (
+            enough
+            and lines[1:]
+            and all(whole)
+            and halves
+            and any(map(is_number, re.split(rf"[{sep}\n]", cell)))
+        ):
+            raise ValueError(
+                f"A quote on line {row.line} runs on to line {row.last_line} and swallows rows. "
+                + files.remedy([row.line])
+            )
+
+
+def _rows(data: bytes, sep: str) -> Iterator[Row]:
+    return files.rows(data, sep, skipinitialspace=True)
+
+
+def _usual_width(sample: list[Row]) -> int:
+    sizes = Counter(len(row.cells) for row in sample)
+    return max(sizes, key=lambda size: (sizes[size], size))
+
+
+def _fit(sample: list[Row], sep: str) -> float:
+    """Score a separator: it should cut the rows evenly, and leave no cell that is itself a row of numbers."""
+    split = [row for row in sample if len(row.cells) > 1]
+    if not split:
+        return 0.2 if sep == "\t" else 0  # a table of one column
+    width = _usual_width(split)
+    even = sum(len(row.cells) == width for row in sample)
+    if all(len(row.cells) == 1 for row in sample[-2:]) and even < len(sample) / 2 and sep == " ":
+        return 0
+    return (even - sum(any(map(_uncut, row.cells[:20])) for row in split) / 2) / len(sample)
+
+
+def _uncut(cell: str) -> bool:
+    parts = re.split(r"[\s,;|]+", cell.strip())
+    return not is_number(cell) and (sum(map(is_number, parts)) > 1 or cell.endswith((",", ";")))
+
+
+def _has_row_names(body: list[Row], width: int) -> bool:
+    """R writes no name for its column of row names."""
+    full = [row.cells for row in body if len(row.cells) == width and row.cells[-1].strip()]
+    names = [cells[0] for cells in full]
+    counted = all(map(str.isdigit, names)) and sorted(names, key=int) == names
+    return len(set(names)) == len(names) > len(body) / 2 and (counted or all(map(is_word, names)))
+
+
+def _find_header(sample: list[Row], notes: list[str]) -> tuple[Row | None, int]:
+    """Return the header, if any, and the place of the first row of data. Names are words above numbers."""
+    width = _usual_width(sample)
+    regular = [row.cells for row in sample if len(row.cells) == width]
+    used = sum(any(map(str.strip, column)) for column in zip(*regular, strict=True))
+    columns = list(zip(*regular[len(regular) // 2 :], strict=True))
+    numeric = [
+        j for j, cells in enumerate(columns) if sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+    ]
+
+    def above_numbers(row: Row) -> tuple[list[str], list[str]]:
+        cells = [row.cells[j].strip() for j in numeric if j < len(row.cells)]
+        return list(filter(is_word, cells)), list(filter(is_number, cells))
+
+    def is_data(row: Row) -> bool:
+        words, numbers = above_numbers(row)
+        return len(numbers) > len(words) or (bool(numeric) and not words and row.filled > used / 2)
+
+    first = next((i for i, row in enumerate(sample) if is_data(row)), len(sample))
+    wide = [i for i in range(first) if sample[i].filled >= max(used / 2, min(used, 2))]
+    i = max(wide, key=lambda i: (len(sample[i].cells) in (width, width - 1), sample[i].filled), default=first)
+    i = 0 if i == len(sample) else i
+    row = sample[i]
+    words, numbers = above_numbers(row)
+    counting = all(map(str.isdigit, numbers)) and all(int(a) + 1 == int(b) for a, b in pairwise(numbers))
+    if words:
+        verdict = len(words) > len(numbers) or (counting and len(numbers) > 1) or (None if wide else False)
+    elif len(numbers) > 1 and counting and (int(numbers[0]) == 0 or int(numbers[0]) > 1800):
+        # Names such as 0, 1, 2 or 2023, 2024 look like data, unless a name beside them gives them away.
+        named = len(numbers) < len(row.cells) and not any(_recurs(row, sample, set(numeric)))
+        verdict = None if named or len(numbers) > 2 else False
+        verdict = True if not row.cells[0].strip() else verdict
+    elif numeric:
+        verdict = False
+    else:
+        verdict = _names_among_text(row, sample, notes)
+    if verdict is None:
+        raise ValueError(
+            f"Line {row.line} may be a header or data: {files.quoted(row.cells)}. "
+            f"Say which, with header={row.line} or header=False."
+        )
+    return (row, i + 1) if verdict else (None, i)
+
+
+def _recurs(row: Row, sample: list[Row], ignore: set[int]) -> list[bool]:
+    """For each cell, say whether another row has the same value in that column."""
+    others = [[cell.strip() for cell in other.cells] for other in sample if other.cells != row.cells]
+    cells = [(j, cell.strip()) for j, cell in enumerate(row.cells) if j not in ignore and cell.strip()]
+    return [any(other[j : j + 1] == [cell] for other in others) for j, cell in cells]
+
+
+def _names_among_text(row: Row, sample: list[Row], notes: list[str]) -> bool | None:
+    """With no numbers to go by, names are the values that do not come up again."""
+    recurs = _recurs(row, sample, set())
+    if any(recurs):
+        return False if sum(recurs) >= len(recurs) / 2 else None
+    if not any(_recurs(sample[-1], sample, set())):
+        notes.append(f"Took line {row.line} as the header. If it is data, pass header=False.")
+    return True

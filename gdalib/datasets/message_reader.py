@@ -1,0 +1,268 @@
+"""Read a user's labelled messages, whole and as typed."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from statistics import mean
+from typing import Any
+
+from gdalib.checks import listing
+from gdalib.datasets import files
+from gdalib.datasets.cells import is_number
+from gdalib.datasets.files import Row
+
+# Usual names for the two columns, the likeliest first.
+TEXT_NAMES = (
+    "text",
+    "message",
+    "body",
+    "content",
+    "sms",
+    "email",
+    "mail",
+    "comment",
+    "review",
+    "tweet",
+    "msg",
+    "v2",
+)
+LABEL_NAMES = ("label", "class", "category", "spam", "target", "type", "sentiment", "v1")
+
+
+def read_messages(
+    source: Any,
+    *,
+    text: str | None = None,
+    label: str | None = None,
+    sep: str | None = None,
+    header: int | bool | None = None,
+    quoted: bool | None = None,
+    skip: Iterable[int] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> tuple[list[str], list[str]]:
+    """Return (texts, labels), two lists of strings, from a path, an open file or an upload.
+
+    text, label: the names of the two columns. With no header they are "column_1", "column_2" and so on.
+    quoted: True if quotes wrap cells, as in CSV. False if each line is a row and its quotes are as typed.
+    The other options are those of `read_table`.
+    """
+    notes: list[str] = []
+    data, is_workbook = files.load(source, encoding, sheet, skip, notes)
+    sep = "," if is_workbook else sep or max("\t;|,", key=lambda sep: _fit(data, sep))
+    rows = _rows(data, sep, is_workbook or quoted)
+    top, body = _split_header(rows, header, {text, label} - {None}, notes)
+
+    # A message that holds the separator spills over, so the shortest rows show how many columns there are.
+    width = _extent(top.cells) if top else min(_extent(row.cells) for row in body if row.filled > 1)
+    names = files.column_names(top.cells if top else [], width)
+    t, k = _choose_columns(names, body, text, label)
+    padded = sum(_extent(row.cells) < len(row.cells) > width for row in body) > len(body) / 2
+
+    texts, labels, broken = [], [], []
+    for row in body:
+        cells = row.cells[: max(width, _extent(row.cells))] if padded or k > t else row.cells
+        spill = len(cells) - width
+        if spill > 0 and (t == width - 1 or width == 2):
+            cells = [*cells[:t], sep.join(cells[t : t + spill + 1]), *cells[t + spill + 1 :]]
+        if len(cells) < width or _extent(cells) > width or not cells[k].strip():
+            broken.append(row)
+        else:
+            texts.append(cells[t])
+            labels.append(cells[k].strip())
+    if broken := broken or _odd_labels(body, labels, notes):
+        lines = [line for row in broken for line in range(row.line, row.last_line + 1)]
+        raise ValueError(
+            f"No label and message can be told apart on {listing('line', 'lines', lines)}: "
+            f"{files.quoted(broken[0].cells)}. {files.remedy(lines)}"
+        )
+    files.tell(notes)
+    return texts, labels
+
+
+def _extent(cells: list[str]) -> int:
+    """Count the cells up to the last one that holds something."""
+    n = len(cells)
+    while n and not cells[n - 1].strip():
+        n -= 1
+    return n
+
+
+def _fit(data: bytes, sep: str) -> tuple[float, int]:
+    """Score a separator: it should cut nearly every row, and leave few distinct labels at one end."""
+    rows = [row.cells for row in islice(files.rows(data, sep), 200)]
+    cut = [cells[: _extent(cells)] for cells in rows if len(cells) > 1]
+    ends = min(len({cells[0] for cells in cut}), len({cells[-1] for cells in cut}))
+    return round(len(cut) / max(len(rows), 1), 1), -ends
+
+
+def _rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
+    """Cut the file into rows, deciding whether its quotes are CSV's or the messages' own."""
+    if quoted or b'"' not in data:
+        return list(files.rows(data, sep, strict=True))
+    typed = list(files.rows(data, sep, quoting=csv.QUOTE_NONE))
+    if quoted is False:
+        return typed
+    try:
+        rows = list(files.rows(data, sep, strict=True, skipinitialspace=f'{sep} "'.encode() in data[:200]))
+        _refuse_swallowed_rows(rows, sep)
+    except ValueError as error:
+        wrapped = any(
+            re.search(f'(^|{re.escape(sep)})".*"({re.escape(sep)}|$)', sep.join(row.cells)) for row in typed
+        )
+        if sep != "\t" and wrapped:
+            raise ValueError(
+                f"{error} If all its quotes belong to the messages, pass quoted=False."
+            ) from None
+        return typed
+    if sep != "\t":
+        return rows
+    # Tabs need no quotes, so these are CSV's only if they do some work or are on every row.
+    cells = [cell for row in typed for cell in row.cells if '"' in cell]
+    opened = [cell for cell in cells if cell.startswith('"')]
+    needed = any('"' in cell or "\n" in cell or "\t" in cell for row in rows for cell in row.cells)
+    spans = any(row.last_line > row.line for row in rows)
+    everywhere = len(opened) >= max(len(rows) - 1, 2)
+    return rows if spans or (len(opened) == len(cells) and (needed or everywhere)) else typed
+
+
+def _refuse_swallowed_rows(rows: list[Row], sep: str) -> None:
+    """Two stray quotes make valid CSV of the rows between them, but those lines still begin with labels."""
+    spanning = [row for row in rows if row.last_line > row.line]
+    firsts, lasts = {row.cells[0] for row in rows} - {""}, {row.cells[-1] for row in rows} - {""}
+    for row in spanning:
+        lines = [line.split(sep) for line in sep.join(row.cells).split("\n") if line]
+        if lines[1:] and (
+            all(cells[1:] and cells[0] in firsts for cells in lines[1:])
+            or all(cells[1:] and cells[-1] in lasts for cells in lines[:-1])
+        ):
+            raise files.unclosed_quote(row.line)
+
+
+def _named(names: list[str], usual: tuple[str, ...]) -> list[int]:
+    """Find the columns with the likeliest name: "text" before "message", and "text" before "Email Text"."""
+    words = [re.findall(r"[^\W_]+", name.lower()) if len(name) < 25 else [] for name in names]
+    for size in (1, 2):
+        for word in usual:
+            if found := [
+                j
+                for j, name in enumerate(words)
+                if len(name) == size and {word, word + "s"} & {*name} and "id" not in name
+            ]:
+                return found
+    return []
+
+
+def _split_header(
+    rows: list[Row], header: int | bool | None, wanted: set[Any], notes: list[str]
+) -> tuple[Row | None, list[Row]]:
+    """Return the header, if there is one, and the rows of messages."""
+    if not any(row.filled > 1 for row in rows):
+        raise ValueError(
+            "No line holds both a label and a message. Put a tab or a comma between them, or pass sep=."
+        )
+    seen = Counter(cell.strip() for row in rows for cell in row.cells)
+    start = next(
+        i
+        for i, row in enumerate(rows)
+        if row.filled > 1 or seen[row.cells[0].strip()] > 1 and row.cells[0].strip()
+    )
+    if header is None:
+        i = next(
+            (i for i, row in enumerate(rows[: start + 5]) if _is_header(row, rows, wanted, i == start)), None
+        )
+    else:
+        i = None if header is False else files.header_place(rows, header)
+    notes += files.left_out("a title", rows[: start if i is None else i])
+    if i is None:
+        return None, rows[start:]
+    top, body = rows[i], rows[i + 1 :]
+    notes += files.left_out("a repeated header", [row for row in body if row.cells == top.cells])
+    if not (body := [row for row in body if row.cells != top.cells]):
+        raise ValueError("The file has a header but no messages. If that line is one, pass header=False.")
+    return top, body
+
+
+def _is_header(row: Row, rows: list[Row], wanted: set[Any], is_first: bool) -> bool:
+    names = [cell.strip() for cell in row.cells[: _extent(row.cells)]]
+    if len(names) < 2:
+        return False
+    if wanted and wanted <= set(names):
+        return True
+    others = [other.cells for other in rows if other.cells != row.cells and other.filled > 1]
+    ends = [*range(len(names) - 1), -1]
+    columns = [
+        Counter(cells[: _extent(cells)][j].strip() for cells in others if _extent(cells) > j) for j in ends
+    ]
+    if any(name in column for name, column in zip(names, columns, strict=True) if name):
+        return False
+    if (
+        _named(names, TEXT_NAMES)
+        and _named(names, LABEL_NAMES)
+        and _named(names, TEXT_NAMES) != _named(names, LABEL_NAMES)
+    ):
+        return True
+    # Under names that we do not know, the labels still repeat, and none of them is the name.
+    repeating = any(1 < len(column) <= len(others) / 2 for column in columns)
+    short = all(len(name.split()) <= 3 and not (is_number(name) and len(names) == 2) for name in names)
+    return is_first and short and (repeating or bool(_named(names, TEXT_NAMES)))
+
+
+def _choose_columns(
+    names: list[str], body: list[Row], text: str | None, label: str | None
+) -> tuple[int, int]:
+    """Return the places of the text and the label: as given, or else by name, or else by what they hold."""
+    for option, name in (("text", text), ("label", label)):
+        if name is not None and (name not in names or text == label):
+            raise ValueError(f"{option} is {name!r}. Give text and label two different names out of {names}.")
+    width = len(names)
+    sample = [row.cells for row in body if len(row.cells) >= width >= _extent(row.cells)] or [
+        row.cells for row in body
+    ]
+    columns = [["".join(cells[j : j + 1]).strip() for cells in sample] for j in range(width)]
+    distinct = [len(set(column)) for column in columns]
+    length = [mean(map(len, column[:1000])) for column in columns]
+    few = max(len(sample) / 2, 2)
+
+    def pick(
+        option: str, given: str | None, free: list[int], usual: tuple[str, ...], likely: list[int]
+    ) -> int:
+        if given is not None:
+            return names.index(given)
+        for found in (
+            free,
+            [free[j] for j in _named([names[j] for j in free], usual)],
+            [j for j in likely if j in free],
+        ):
+            if len(found) == 1:
+                return found[0]
+        raise ValueError(
+            f"It is not clear which of the columns {names} holds the {option}. Name it with {option}=."
+        )
+
+    free = [j for j in range(width) if names[j] != label]
+    if width == 2:
+        named = _named(names, LABEL_NAMES)
+        likely = (
+            [1 - named[0]] if len(named) == 1 else [max((0, 1), key=lambda j: (distinct[j] > few, length[j]))]
+        )
+    else:
+        likely = [j for j in free if length[j] > max(length[j] for j in free) / 2]
+    t = pick("text", text, free, TEXT_NAMES, likely)
+    free = [j for j in range(width) if j != t]
+    return t, pick("label", label, free, LABEL_NAMES, [j for j in free if 1 < distinct[j] <= few])
+
+
+def _odd_labels(body: list[Row], labels: list[str], notes: list[str]) -> list[Row]:
+    """Return the rows whose label looks like a piece of a message, and note other labels that occur once."""
+    sizes = Counter(labels)
+    usual = [label for label, n in sizes.items() if n > 1]
+    once = [(row, label) for row, label in zip(body, labels, strict=True) if sizes[label] == 1]
+    if once and len(labels) >= 20:
+        row, label = once[0]
+        notes.append(
+            f"Line {row.line} is the only one with the label {label[:40]!r}. If it is no message, use skip=."
+        )
+    return [row for row, label in once if " " in label] if usual and " " not in "".join(usual) else []
