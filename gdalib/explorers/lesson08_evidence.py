@@ -171,7 +171,7 @@ def word_evidence(spam_filter: SpamFilter | None = None) -> live.Explorer:
         winner = evidence.label if evidence.log_odds > 0 else evidence.against
         shown = "over 0.999" if chance > 0.999 else "under 0.001" if chance < 0.001 else f"{chance:.3f}"
         return {
-            "verdict": _short(winner, 40) if evidence.log_odds else "a tie",
+            "verdict": _short(winner, 40) if abs(evidence.log_odds) > 1e-9 else "a tie",
             f"P({_short(evidence.label, 40)} | message)": shown,
             f"prior of {_short(classes[-1], 40)}": f"{v.phi:.3g}",
         }
