@@ -1,0 +1,114 @@
+"""Exercises for lesson 05, GDA against logistic regression."""
+
+import numpy as np
+
+from gdalib import boundary, logistic
+from gdalib.arrays import Codes, Matrix, Vector
+from gdalib.exercises.marking import Formula, Function, Number
+from gdalib.logistic import sigmoid
+
+GAUSSIANS = [
+    (0.2, np.array([1.0]), np.array([5.0]), np.array([[4.0]])),
+    (0.5, np.array([1.0, -1.0]), np.array([2.0, 3.0]), np.array([[2.0, 0.6], [0.6, 1.0]])),
+    (0.7, np.array([0.5, 2.0, 1.0]), np.array([1.0, 0.0, 3.0]), np.eye(3) + 0.5),
+]
+SIGMOIDS = [
+    (np.array([[0.0], [3.0], [5.0]]), np.array([1.0]), -3.0),
+    (np.array([[1.0, 2.0], [-1.0, 0.5]]), np.array([0.5, -1.0]), 0.7),
+    (np.array([[1.0, 0.0, 2.0], [0.0, 1.0, -1.0]]), np.array([-0.3, 1.2, 0.4]), -1.5),
+]
+
+
+def _climb(m: int, d: int) -> tuple[Vector, Matrix, Codes]:
+    rng = np.random.default_rng(m)
+    X = np.column_stack([np.ones(m), rng.integers(-3, 4, (m, d))])
+    return rng.normal(0, 0.3, d + 1).round(1), X, (np.arange(m) % 3 == 0).astype(int)
+
+
+def _weights_with(prior: float = 1, midpoint: float = -1) -> Function:
+    """Return the formula with other multiples of the two terms of theta_0."""
+
+    def weights(phi: float, mu_0: Vector, mu_1: Vector, Sigma: Matrix) -> tuple[Vector, float]:
+        theta, centring = boundary.sigmoid_weights(0.5, mu_0, mu_1, Sigma)
+        return theta, prior * np.log(phi / (1 - phi)) - midpoint * centring
+
+    return weights
+
+
+def _step(theta: Vector, X: Matrix, y: Codes) -> Vector:
+    return logistic.newton_step(logistic.gradient(theta, X, y), logistic.hessian(theta, X))
+
+
+EXERCISES = {
+    "gda_sigmoid_weights": Formula(
+        boundary.sigmoid_weights,
+        GAUSSIANS,
+        {
+            "The prior is missing. theta_0 begins with log(phi / (1 - phi)).": _weights_with(prior=0),
+            "The prior odds are upside down. phi is P(y=1), so it goes on top.": _weights_with(prior=-1),
+            "Mind the sign of theta_0: its midpoint term is subtracted.": _weights_with(midpoint=1),
+            "theta_0 has the wrong sign. We write sigmoid(theta @ x + theta_0).": _weights_with(-1, 1),
+            "The midpoint is (mu_0 + mu_1) / 2. Its half is missing.": _weights_with(midpoint=-2),
+            "The classes are swapped. theta points along mu_1 - mu_0, towards class 1.": (
+                lambda phi, mu_0, mu_1, Sigma: boundary.sigmoid_weights(phi, mu_1, mu_0, Sigma)
+            ),
+            "You multiplied by Sigma. theta needs its inverse: use np.linalg.solve.": (
+                lambda phi, mu_0, mu_1, Sigma: boundary.sigmoid_weights(phi, mu_0, mu_1, np.linalg.inv(Sigma))
+            ),
+        },
+    ),
+    "sigmoid_intercept_bug": Formula(
+        lambda X, theta, theta_0: sigmoid(X @ theta + theta_0),
+        SIGMOIDS,
+        {
+            "Now the intercept is missing, which forces the boundary through the origin.": (
+                lambda X, theta, theta_0: sigmoid(X @ theta)
+            ),
+            "That is P(y=0 | x). The exponent is minus the log-odds.": (
+                lambda X, theta, theta_0: sigmoid(-X @ theta - theta_0)
+            ),
+        },
+        planted=lambda X, theta, theta_0: sigmoid(X @ theta - theta_0),
+        why="The minus sign covers the whole of the log-odds.",
+    ),
+    "rare_class_threshold": Number(
+        3 + np.log(9),
+        {
+            "That is the midpoint, which is the boundary only when phi is 1/2.": 3,
+            "It has moved the wrong way. A rare class needs more evidence, not less.": 3 - np.log(9),
+            "The prior enters as the odds phi / (1 - phi), not as phi alone.": 3 + np.log(10),
+            "Use the natural logarithm.": 3 + np.log10(9),
+            "That is theta_0. The boundary is at -theta_0 / theta.": -3 - np.log(9),
+        },
+        tolerance=0.02,
+        why="The boundary has passed the mean of class 1.",
+    ),
+    "logistic_newton_update": Formula(
+        lambda theta, X, y: theta + _step(theta, X, y),
+        [_climb(6, 1), _climb(9, 2), _climb(14, 3)],
+        {
+            "You stepped downhill. The Hessian has a minus sign, and so has the update.": (
+                lambda theta, X, y: theta - _step(theta, X, y)
+            ),
+            "That is the step. Add it to theta.": _step,
+            "That is gradient ascent. Newton's method also solves with the Hessian.": (
+                lambda theta, X, y: theta + logistic.gradient(theta, X, y)
+            ),
+            "Your Hessian lacks the weights p (1 - p).": (
+                lambda theta, X, y: theta + np.linalg.solve(X.T @ X, logistic.gradient(theta, X, y))
+            ),
+        },
+    ),
+    "poisson_posterior": Number(
+        float(sigmoid(4 * np.log(3) - 4)),
+        {
+            "That is the log-odds. Put it through the sigmoid.": 4 * np.log(3) - 4,
+            "That is GDA's answer: 4 is midway between the means. But these classes are not Gaussian.": 0.5,
+            "The intercept is missing. It is -(6 - 2).": float(sigmoid(4 * np.log(3))),
+            "The intercept has the wrong sign. It is -(6 - 2).": float(sigmoid(4 * np.log(3) + 4)),
+            "That is P(y=0 | x).": float(sigmoid(4 - 4 * np.log(3))),
+        },
+        tolerance=0.005,
+        why="Midway between the rates, the more spread-out class is the likelier source.",
+    ),
+}

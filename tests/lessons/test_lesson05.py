@@ -1,0 +1,146 @@
+"""Lesson 05: what its explorers plot, the numbers in its prose, and its worked answers."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+from scipy.special import expit
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from support import prose
+
+import gdalib
+from gdalib import datasets, explorers
+
+
+def drawn(explorer, name):
+    lines = [line for ax in explorer.figure.axes for line in ax.lines]
+    (line,) = [line for line in lines if name in (line.get_gid(), line.get_label())]
+    points = line.get_xydata()
+    return points[np.isfinite(points).all(axis=1)]
+
+
+def says(*phrases):
+    for phrase in phrases:
+        assert phrase in prose("05")
+
+
+def peers(X, y):
+    exact = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+    return LinearDiscriminantAnalysis(solver="lsqr").fit(X, y), exact.fit(X, y)
+
+
+def conditional(model, X, y):
+    return np.log(expit((2 * y - 1) * model.decision_function(X))).sum()
+
+
+@pytest.fixture(scope="module")
+def sigmoids():
+    explorer = explorers.sigmoid_posterior()
+    yield explorer
+    explorer.close()
+
+
+@pytest.fixture(scope="module")
+def outlier():
+    explorer = explorers.drag_an_outlier()
+    yield explorer
+    explorer.close()
+
+
+def assert_posterior_is_right(explorer):
+    v = explorer.values
+    x = drawn(explorer, "joint 0")[:, 0]
+    if v.family == "Poisson":
+        classes, name = [stats.poisson(v.mu0), stats.poisson(v.mu1)], "{} of counts"
+        logs = [c.logpmf(x) for c in classes]
+        assert np.interp(x, *drawn(explorer, "true log-odds").T) == pytest.approx(
+            drawn(explorer, "log-odds of counts")[:, 1]
+        )
+    else:
+        classes, name = [stats.norm(v.mu0, v.sd), stats.norm(v.mu1, v.sd * v.ratio)], "true {}"
+        logs = [c.logpdf(x) for c in classes]
+    logs += np.log([[1 - v.phi], [v.phi]])
+    for k in 0, 1:
+        assert drawn(explorer, f"joint {k}")[:, 1] == pytest.approx(np.exp(logs[k]))
+    assert drawn(explorer, name.format("log-odds"))[:, 1] == pytest.approx(logs[1] - logs[0], abs=1e-9)
+    assert drawn(explorer, name.format("posterior"))[:, 1] == pytest.approx(expit(logs[1] - logs[0]))
+    sd = np.sqrt(np.average([c.var() for c in classes], weights=[1 - v.phi, v.phi]))
+    x, posterior = drawn(explorer, "GDA posterior").T
+    ratio = stats.norm.logpdf(x, v.mu1, sd) - stats.norm.logpdf(x, v.mu0, sd)
+    assert posterior == pytest.approx(expit(ratio + np.log(v.phi / (1 - v.phi))))
+
+
+def test_the_posterior_at_each_preset_and_each_end(sigmoids):
+    for preset in ["Reset", *sigmoids.presets]:
+        assert_posterior_is_right(sigmoids.press(preset))
+        for name in "mu0", "mu1", "phi", "sd", "ratio":
+            for end in sigmoids.controls[name].min, sigmoids.controls[name].max:
+                assert_posterior_is_right(sigmoids.press(preset).set(**{name: end}))
+
+
+def test_the_read_out_gives_the_lines_in_the_prose(sigmoids):
+    assert set(sigmoids.press("Reset").readout.values()) == {"1.00x − 3.00"}
+    assert sigmoids.drag("class 0 mean", 9, 0).readout["True log-odds"] == "−1.00x + 7.00"
+    assert sigmoids.press("Unequal variances").readout["True log-odds"] == "0.29x² − 1.42x + 0.21"
+    assert list(sigmoids.press("Poisson").readout.values()) == ["2.30x − 9.00", "1.64x − 9.00"]
+    says("slope of 1.64 in place of 2.30", f"is at {9 / np.log(10):.1f}.", f"(2) = {expit(2):.2f}")
+
+
+@pytest.mark.parametrize(
+    "spot", [(1.5, 0), (15, 9), (-5, 9), (-5.5, -4.5), (15.5, -4.5), (-5.5, 9.5), (15.5, 9.5)]
+)
+def test_both_lines_and_objectives_match_scikit_learn(outlier, spot):
+    outlier.drag("outlier", *spot)
+    X = np.vstack([drawn(outlier, "class 0"), drawn(outlier, "class 1"), spot])
+    y = (np.arange(len(X)) >= len(drawn(outlier, "class 0"))).astype(int)
+    lda, logistic = peers(X, y)
+    for model, name, key in (lda, "GDA", "GDA"), (logistic, "logistic", "Logistic"):
+        line = drawn(outlier, name)
+        assert len(line) >= 2 and model.decision_function(line) == pytest.approx(0, abs=1e-5)
+        assert outlier.readout[f"{key}, conditional ℓ"] == f"{conditional(model, X, y):.1f}"
+    joint = stats.multivariate_normal(cov=lda.covariance_).logpdf(X - lda.means_[y]) + np.log(lda.priors_[y])
+    assert outlier.readout["GDA, joint ℓ"] == f"{joint.sum():.1f}"
+
+
+def test_only_gda_follows_a_far_point_on_its_own_side(outlier):
+    def turn(name):
+        now, before = ([1, -1] @ drawn(outlier, n)[[0, -1]] @ [1, 1j] for n in (name, f"{name} before"))
+        return np.degrees(np.arcsin(abs(np.sin(np.angle(now / before)))))
+
+    _, gda_near, logistic_near = outlier.press("Reset").readout.values()
+    _, gda_far, logistic_far = outlier.press("Far, own side").readout.values()
+    assert turn("GDA") > 20 and turn("logistic") < 0.01 and logistic_near == logistic_far
+    says(f"stays at ${logistic_far}$", f"from ${gda_near}$ to ${gda_far}$")
+    outlier.press("Far, wrong side")
+    assert turn("GDA") > 20 and turn("logistic") > 20
+
+
+def test_the_penguin_numbers():
+    birds = datasets.penguins(["bill_length_mm", "bill_depth_mm"], ["Adelie", "Chinstrap"])
+    X, y = birds.X.to_numpy(), (birds.y == "Chinstrap").astype(int)
+    lda, logistic = peers(X, y)
+    says(
+        f"same {len(y)} birds", f"${conditional(logistic, X, y):.2f}$ against ${conditional(lda, X, y):.2f}$"
+    )
+    assert logistic.coef_[0, 1] / lda.coef_[0, 1] > 2
+    typo = X.copy()
+    typo[-1, 0] *= 10
+    before, _, after, still = (np.sum(model.predict(X) != y) for model in (lda, logistic, *peers(typo, y)))
+    says(
+        f"{typo[-1, 0]:g} mm in place of {X[-1, 0]} mm",
+        f"from {before} errors to {after},",
+        f"makes {still}.",
+    )
+    assert after == y.sum() and y[-1] == 1
+
+
+def test_the_separable_example():
+    model = gdalib.fit_lda(np.arange(8.0)[:, None], np.arange(8) // 4)
+    says(f"4 / {model.Sigma.item():g} = {gdalib.sigmoid_parameters(model)[0].item():g}$")
+
+
+def test_the_worked_answers():
+    threshold = optimize.brentq(lambda x: 0.1 * stats.norm.pdf(x, 5, 2) - 0.9 * stats.norm.pdf(x, 1, 2), 0, 9)
+    waiting = optimize.brentq(lambda x: stats.expon.pdf(x) - stats.expon.pdf(x, scale=4), 0.1, 9)
+    counts = stats.poisson.pmf(4, [2, 6])
+    says(f"at {threshold:.2f}.", f"\\log 4 = {waiting:.2f}$", f"posterior is {counts[1] / counts.sum():.3f}.")
