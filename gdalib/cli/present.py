@@ -11,6 +11,7 @@ from typing import Any
 
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.extension.application import ExtensionApp
+from jupyter_server.utils import ApiPath
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
@@ -53,7 +54,7 @@ class Slides(JupyterHandler):
         slides = deck.slides(notebook.cells)
         await self.send(self.parts.slides(title(notebook, self.notebook_path.stem), notebook.cells, slides))
         environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
-        kernel_id = await self.kernel_manager.start_kernel(path="", env=environment)
+        kernel_id = await self.kernel_manager.start_kernel(path=ApiPath(""), env=environment)
         try:
             await self.run(notebook, kernel_id)
             no_cdn = {"mathjax_url": None, "mathjax_config": None}  # Voila then uses the MathJax it carries.

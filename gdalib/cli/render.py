@@ -49,10 +49,8 @@ def typeset(latex: str, *, block: bool) -> str:
     except LatexError as error:
         source = f"$${latex}$$" if block else f"${latex}$"
         return f'<span class="untypeset" title="{escape(str(error))}">{escape(source)}</span>'
-    # Chromium misplaces a \big bracket that has an exponent, unless it is told all of this.
-    return mathml.replace(
-        "<mo minsize=", '<mo stretchy="true" symmetric="true" lspace="0" rspace="0" minsize='
-    )
+    # Chromium does not grow a \big bracket that has an exponent, unless it stands in a row of its own.
+    return re.sub(r"(<msu[a-z]+>)(<mo [^>]*minsize.*?</mo>)", r"\1<mrow><mn></mn>\2</mrow>", mathml)
 
 
 def markdown(text: str, attachments: dict[str, Any] | None = None) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from frontend import picture
+from frontend import picture, settle
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
@@ -58,19 +58,23 @@ def lecture(lesson, folder):
             process.terminate()
 
 
-def settle(page):
+def lay_out(page):
     page.evaluate("async () => { for (let i = 0; i < 4; i++) await new Promise(requestAnimationFrame) }")
 
 
-def wake(output):
-    """Wait for an output's widget. If it is an explorer, have Python answer a press of its Reset button."""
+def wait_until_live(output):
     output.locator(".jupyter-widgets").first.wait_for()
     for explorer in output.locator(".gdalib-explorer").all():
-        canvas = explorer.locator("canvas[data-frames]")
-        frames = canvas.get_attribute("data-frames")
-        explorer.get_by_role("button", name="Reset", exact=True).click()
-        expect(canvas).not_to_have_attribute("data-frames", frames, timeout=60_000)
-        picture(explorer)
+        explorer.locator("canvas[data-frames]").wait_for()
+        settle(explorer)
+
+
+def answers(explorer):
+    """Press Reset, and wait for the frame that Python sends back."""
+    canvas = explorer.locator("canvas")
+    frames = canvas.get_attribute("data-frames")
+    explorer.get_by_role("button", name="Reset", exact=True).click()
+    expect(canvas).not_to_have_attribute("data-frames", frames, timeout=60_000)
 
 
 @pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
@@ -85,13 +89,15 @@ def test_every_slide_fits_and_is_live(path, page, tmp_path):
                 page.keyboard.press("PageDown")
             assert page.inner_text("#counter") == f"{number} / {total}"
             for output in slide.locator(".output.live").all():
-                wake(output)
-                seen_live.add(number)
-            settle(page)
+                wait_until_live(output)
+            lay_out(page)
             heading = " ".join(slide.inner_text().split()[:6])
             faults += [f"slide {number} ({heading}): {fault}" for fault in slide.evaluate(FAULTS)]
             if shots := os.environ.get("GDALIB_SHOTS"):
                 page.screenshot(path=Path(shots) / f"{path.name[:2]}_{number:02}.png")
+            for explorer in slide.locator(".gdalib-explorer").all():
+                answers(explorer)
+                seen_live.add(number)
             page.keyboard.press("PageDown")
     assert not faults, "\n".join(faults)
     assert seen_live, "the lecture has no explorer"
@@ -125,7 +131,7 @@ def test_keys_reach_the_deck_or_the_control_but_never_both(page, tmp_path):
         page.keyboard.press("ArrowRight")
         expect(step).to_be_visible()
         page.keyboard.press("ArrowRight")
-        wake(page.locator(".output.live"))
+        wait_until_live(page.locator(".output.live"))
         expect(page.locator(".still")).to_be_hidden()
         explorer = page.locator(".gdalib-explorer")
         slider = explorer.get_by_role("slider").first
@@ -167,6 +173,6 @@ def test_the_walk_notices_bad_slides(page, tmp_path):
     with lecture(notebook, tmp_path) as address:
         page.goto(address)
         for fault in texts:
-            settle(page)
+            lay_out(page)
             assert fault in " ".join(page.locator(".slide.current").evaluate(FAULTS))
             page.keyboard.press("PageDown")

@@ -1,6 +1,6 @@
 // Moves through the slides, and fits each to the screen.
 window.gdalibDeck = (() => {
-  const LARGEST_TEXT = 30, SMALLEST_TEXT = 22; // In pixels of a 1366x768 screen.
+  const LARGEST_TEXT = 38, BESIDE_A_FIGURE = 28, SMALLEST_TEXT = 22; // In pixels of a 1366x768 screen.
   const $ = (id) => document.getElementById(id);
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const hasContent = (element) => element.querySelector(".prose, .highlight, .output");
@@ -21,7 +21,8 @@ window.gdalibDeck = (() => {
       return slide.scrollHeight <= full && slide.scrollWidth <= slide.clientWidth;
     };
     let low = full / 2, high = full;
-    for (let size = LARGEST_TEXT; size >= SMALLEST_TEXT; size--) {
+    const largest = slide.querySelector("img, canvas") ? BESIDE_A_FIGURE : LARGEST_TEXT;
+    for (let size = largest; size >= SMALLEST_TEXT; size--) {
       slide.style.setProperty("--scale", size);
       if (fits(low)) break;
     }
