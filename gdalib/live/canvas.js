@@ -131,8 +131,9 @@ class Link {
       const control = await find(id);
       let moved = false;
       control.on(`change:${key}`, () => (moved = !this.following));
-      control.save_changes = () => {
-        if (moved) this.report(["set", name, control.get(key)], name);
+      control.save_changes = (...given) => {
+        if (this.closed) Object.getPrototypeOf(control).save_changes.apply(control, given);
+        else if (moved) this.report(["set", name, control.get(key)], name);
         moved = false;
       };
       this.controls.set(name, (value) => control.set_state({ [key]: value }));
@@ -157,6 +158,7 @@ class Link {
     for (const [kind, name] of events) if (kind === "set") this.lastSent[name] = this.sent + 1;
     if (!unanswered) this.expect();
     this.model.send({ id: [this.id, ++this.sent], events, whole: Boolean(this.stalled) });
+    this.views.forEach((view) => view.canvas.setAttribute("aria-busy", true));
   }
 
   // If no answer comes, say so, and stop waiting for it: it may have been lost with the connection.
@@ -336,6 +338,7 @@ export default () => {
     initialize({ model }) {
       link = new Link(model);
       link.connect();
+      return () => (link.closed = true);
     },
     render({ el }) {
       const view = new View(link, el);

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, TypeAlias
 
 import ipywidgets
 import traitlets
@@ -12,7 +12,7 @@ SLIDERS = (ipywidgets.FloatSlider, ipywidgets.IntSlider, ipywidgets.FloatLogSlid
 
 
 class Value(traitlets.HasTraits):
-    """State with no control of its own, such as an array of points. Presets and Reset set it like the rest."""
+    """State with no control of its own, such as an array of points. Presets and Reset set it too."""
 
     value: Any = traitlets.Any()
 
@@ -20,7 +20,7 @@ class Value(traitlets.HasTraits):
         super().__init__(value=value)
 
 
-Control = ipywidgets.ValueWidget | Value
+Control: TypeAlias = ipywidgets.ValueWidget | Value
 
 
 def slider(
@@ -89,5 +89,6 @@ def assign(control: Control, trait: str, value: Any) -> None:
         value = reachable(control, value)
     elif isinstance(value, list):  # the indices of a multiple choice, from JSON
         value = tuple(value)
-    with control._lock_property(**{trait: value}) if trait == wire_key(control) else nullcontext():  # type: ignore[union-attr]
+    quiet = not isinstance(control, Value) and trait == wire_key(control)
+    with ipywidgets.Widget._lock_property(control, **{trait: value}) if quiet else nullcontext():
         setattr(control, trait, value)

@@ -78,8 +78,8 @@ class Explorer(ipywidgets.VBox):
         super().__init__(children, _dom_classes=["gdalib-explorer"])
 
         self.canvas.on_msg(self._on_message)
-        for name, control in self.controls.items():
-            control.observe(lambda _, name=name: self._on_change(name), "value")
+        for control in self.controls.values():
+            control.observe(self._on_change, "value")
         for label, button in self.buttons.items():
             button.on_click(lambda _, label=label: self._respond(lambda: self._press(label)))
         close_on_rerun(self)
@@ -105,6 +105,8 @@ class Explorer(ipywidgets.VBox):
     def close(self) -> None:
         """Remove the explorer from the page, and free its figure."""
         if self.comm is not None:
+            for control in self.controls.values():
+                control.unobserve(self._on_change, "value")
             close_tree(self)
             self.canvas.on_msg(self._on_message, remove=True)
             self.canvas.first_frame = {}
@@ -133,6 +135,7 @@ class Explorer(ipywidgets.VBox):
 
     def _press(self, label: str) -> None:
         _named(label, self.buttons, "button")
+        self._changed.add("")  # update even if no value changes, which clears an old error
         if label in self.actions:
             self._assign(self.actions[label](self.values))
         else:
@@ -160,9 +163,9 @@ class Explorer(ipywidgets.VBox):
     def _on_message(self, _: Canvas, message: dict[str, Any], buffers: object) -> None:
         self._respond(lambda: self._apply(message["events"]), message)
 
-    def _on_change(self, name: str) -> None:
+    def _on_change(self, change: Any) -> None:
         with self._lock:
-            self._changed.add(name)
+            self._changed.update(name for name, control in self.controls.items() if control is change.owner)
             if not self._gathering:
                 self._respond(lambda: None)
 
@@ -228,7 +231,7 @@ class Explorer(ipywidgets.VBox):
 
     def _frame(self, whole: bool) -> dict[str, Any]:
         v = self.values
-        handles = [(h.label, h.place(v), h.editable and h.ax.bbox.extents.tolist()) for h in self.handles]
+        handles = [(h.label, h.place(v), h.editable and list(h.ax.bbox.extents)) for h in self.handles]
         extras = {"handles": handles, "readout": list(self.readout.items()), "more": self._pieces is not None}
         return self._scene.frame(whole) | extras
 

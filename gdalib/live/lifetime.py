@@ -1,6 +1,7 @@
 """Close the explorers that a cell made when it runs again. ipywidgets would keep them for ever."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import ipywidgets
@@ -25,15 +26,20 @@ def close_on_rerun(widget: ipywidgets.Widget) -> None:
         made.pop(0)[1].close()
 
 
-def close_tree(widget: ipywidgets.Widget) -> None:
-    """Close a widget with its children, and the layout and style widgets that each of them owns."""
-    parts = [
-        *getattr(widget, "children", ()),
-        getattr(widget, "layout", None),
-        getattr(widget, "style", None),
-    ]
-    widget.unobserve_all()
-    ipywidgets.Widget.close(widget)
-    for part in parts:
+def close_tree(root: ipywidgets.Widget) -> None:
+    """Close a widget and its parts, but for controls that another explorer or a variable still holds."""
+    others = [w for made in _made.values() for _, w in made if root not in _tree(w)]
+    variables = list(getattr(get_ipython(), "user_ns", {}).values())
+    named = [v for v in variables if issubclass(type(v), ipywidgets.ValueWidget)]
+    spared = {part for widget in others + named for part in _tree(widget)}
+    for part in set(_tree(root)) - spared:
+        part.unobserve_all()
+        ipywidgets.Widget.close(part)
+
+
+def _tree(widget: ipywidgets.Widget) -> Iterator[ipywidgets.Widget]:
+    """Yield a widget, its children, and the layout and style widgets that each of them owns."""
+    yield widget
+    for part in (*getattr(widget, "children", ()), getattr(widget, "layout", 0), getattr(widget, "style", 0)):
         if isinstance(part, ipywidgets.Widget):
-            close_tree(part)
+            yield from _tree(part)

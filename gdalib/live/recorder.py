@@ -127,7 +127,7 @@ class Recorder(RendererBase):
         dpi = self.figure.dpi
         self.figure.dpi = dpi * OVERSAMPLING
         try:
-            agg = RendererAgg(*map(int, self.figure.bbox.size), self.figure.dpi)
+            agg = RendererAgg(int(self.figure.bbox.width), int(self.figure.bbox.height), self.figure.dpi)
             artist.draw(agg)
         finally:
             self.figure.dpi = dpi

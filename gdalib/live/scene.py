@@ -7,7 +7,7 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import PathPatch
 from matplotlib.text import Annotation
 
@@ -35,9 +35,10 @@ class Scene:
 
     def frame(self, whole: bool = False) -> dict[str, Any]:
         """Return the order of all the layers, and the drawings of those that changed, or of all."""
+        before, self.layers = self.layers, {}  # if an artist fails to draw, the next frame starts afresh
         layers, changed, drawn = {}, [], []
         for artist, view in self._stack(self.figure, self.figure.bbox.bounds):
-            layer, setting = self.layers.get(artist), (view, _unannounced(artist))
+            layer, setting = before.get(artist), (view, _unannounced(artist))
             if layer is None or layer.setting != setting or any(part.stale for part in layer.family):
                 drawing = self.recorder.record(artist)
                 key = layer.key if layer else next(self._keys)
@@ -52,13 +53,13 @@ class Scene:
         self.layers = layers
         sent = list(layers.values()) if whole else changed
         return {
-            "size": self.figure.bbox.size.tolist(),
+            "size": self.figure.bbox.bounds[2:],
             "order": [layer.key for layer in layers.values()],
             "layers": [(layer.key, layer.drawing.operations, len(layer.drawing.data)) for layer in sent],
             "data": b"".join(layer.drawing.data for layer in sent),
         }
 
-    def _stack(self, parent: FigureBase | Axes, view: object) -> Iterator[tuple[Artist, object]]:
+    def _stack(self, parent: Figure | SubFigure | Axes, view: object) -> Iterator[tuple[Artist, object]]:
         """Yield the visible artists in matplotlib's drawing order, each with the view that it depends on."""
         hidden: list[Artist] = [parent.patch]
         framed = True
@@ -71,14 +72,14 @@ class Scene:
         for artist in [parent.patch] * framed + children:
             if not artist.get_visible():
                 continue
-            if isinstance(artist, FigureBase) or (isinstance(artist, Axes) and artist.name != "3d"):
+            if isinstance(artist, SubFigure) or (isinstance(artist, Axes) and artist.name != "3d"):
                 yield from self._stack(artist, view)
             else:
                 yield artist, view
 
     def _view(self, ax: Axes) -> object:
         """Return all that maps the data of these axes to pixels."""
-        locator = ax.get_axes_locator()
+        locator: Any = ax.get_axes_locator()
         if locator or ax.get_aspect() != "auto":
             ax.apply_aspect(locator(ax, self.recorder) if locator else None)
         return ax.viewLim.bounds, ax.bbox.bounds, ax.get_xscale(), ax.get_yscale()

@@ -4,6 +4,7 @@ A model is drawn over the limits that the axes have at the time, so draw the dat
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import contourpy
@@ -41,13 +42,12 @@ class Scatter:
         **style: Any,
     ) -> None:
         self.classes = list(classes if classes is not None else (0, 1) if y is None else np.unique(y))
-        looks = {"ls": "", "ms": 5.5, "mec": "white", "mew": 0.5, "alpha": 0.85}
-        self.lines = [
-            ax.plot([], [], **looks | {"color": color(k), "marker": marker(k), "label": plain(name)} | style)[
-                0
-            ]
-            for k, name in enumerate(names or self.classes)
-        ]
+        self.lines = []
+        for k, name in enumerate(self.classes if names is None else names):
+            (line,) = ax.plot([], [], marker(k), color=color(k), label=plain(name))
+            line.set(markersize=5.5, markeredgecolor="white", markeredgewidth=0.5, alpha=0.85)
+            line.set(**style)
+            self.lines.append(line)
         if hasattr(X, "columns") and len(X.columns) == 2:
             ax.set(xlabel=plain(X.columns[0]), ylabel=plain(X.columns[1]))
         if X is not None:
@@ -102,16 +102,20 @@ class Boundary:
 
     def __init__(self, ax: Axes, model: Any = None, **style: Any) -> None:
         self.ax = ax
-        (self.line,) = ax.plot([], [], **{"color": "black", "lw": 2.2, "zorder": 3} | style)
+        (self.line,) = ax.plot([], [], color="black", lw=2.2, zorder=3)
+        self.line.set(**style)
         if model is not None:
             self.set(model)
 
     def set(self, model: Any) -> None:
         """Draw the boundary of another model, or for None, nothing."""
-        pieces = [np.empty((0, 2))]
+        pieces: list[Matrix] = [np.empty((0, 2))]
         if model is not None and len(model.classes) == 2:
-            window = _window(self.ax, model)
-            pieces = [boundary.conic_points(*boundary.quadratic_form(model), *window)]
+            window, origin = np.array(_window(self.ax, model)), np.zeros(2)
+            if hasattr(model, "mu"):  # measured from a distant origin, the conic's terms would cancel
+                origin = model.mu[0]
+                model = replace(model, mu=model.mu - origin)
+            pieces = [origin + boundary.conic_points(*boundary.quadratic_form(model), *(window.T - origin).T)]
         elif model is not None:
             for lead in _leads(self.ax, model):
                 pieces += [np.vstack([piece, [np.nan, np.nan]]) for piece in lead.lines(0)]
@@ -136,12 +140,13 @@ class Regions:
             if k not in self.patches:
                 self.patches[k] = PathPatch(Path([(0, 0)]), fc=color(k), alpha=0.8 * TINT, lw=0, zorder=0)
                 self.ax.add_artist(self.patches[k])
+            self.patches[k].set_visible(points is not None)
             if points is not None:
-                self.patches[k].set(path=Path(points, codes), visible=True)
+                self.patches[k].set_path(Path(points, codes))
 
 
 def _window(ax: Axes, model: Any) -> tuple[tuple[float, float], tuple[float, float]]:
-    """Return the limits of the axes, and fix them. Empty axes are first fitted round the model's Gaussians."""
+    """Return the limits of the axes, and fix them. Empty axes are first fitted to the model's Gaussians."""
     if model.n_features != 2:
         raise ValueError(f"A picture needs a model of two features, but this one has {model.n_features}.")
     if ax.get_autoscale_on() and not np.isfinite(ax.dataLim.get_points()).all() and hasattr(model, "mu"):

@@ -29,7 +29,8 @@ class Ellipses:
         **style: Any,
     ) -> None:
         self.radii = np.array([gaussian.radius_for_mass(mass) for mass in masses])
-        (self.line,) = ax.plot([], [], **{"color": COLORS[0], "lw": 1.6} | style)
+        (self.line,) = ax.plot([], [], color=COLORS[0], lw=1.6)
+        self.line.set(**style)
         text: dict[str, Any] = {"color": self.line.get_color(), "size": 10.5, "ha": "center", "va": "bottom"}
         self.labels = [ax.text(0, 0, f"{100 * mass:.3g}%", clip_on=True, **text) for mass in masses if labels]
         if mu is not None and Sigma is not None:
@@ -53,7 +54,8 @@ class Ellipses:
 
 def density_contours(ax: Axes, mu: Vector, Sigma: Matrix, **style: Any) -> QuadContourSet:
     """Draw contours of the density, labelled by height. `style` goes to `ax.contour`."""
-    contours = ax.contour(*_density_grid(mu, Sigma), **{"levels": 5, "colors": COLORS[0]} | style)
+    style = {"levels": 5} | ({} if "cmap" in style else {"colors": COLORS[0]}) | style
+    contours = ax.contour(*_density_grid(mu, Sigma), **style)
     ax.clabel(contours, fmt="%.2g", fontsize=10)
     return contours
 

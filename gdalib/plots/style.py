@@ -5,6 +5,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # From Okabe and Ito's colour-blind-safe palette, then three more for data with many classes.
 COLORS = (
@@ -28,7 +29,7 @@ STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": 12,
     "axes.titlesize": 13,
-    "axes.prop_cycle": matplotlib.cycler(color=COLORS),
+    "axes.prop_cycle": cycler(color=COLORS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "xtick.labelsize": 11,
@@ -51,7 +52,7 @@ def marker(k: int) -> str:
 
 
 def plain(text: object) -> str:
-    """Return a label that matplotlib shows as typed: no maths between dollars, and never left out of a legend."""
+    """Return a label that matplotlib shows as typed, even with dollars in it or an underscore first."""
     label = str(text).replace("$", r"\$")
     return "\u200b" + label if label.startswith("_") else label
 
@@ -59,7 +60,7 @@ def plain(text: object) -> str:
 def subplots(
     rows: int = 1, columns: int = 1, *, size: tuple[float, float] | None = None, **options: Any
 ) -> tuple[Figure, Any]:
-    """Return a figure and its axes in the course's style. The default sizes, in inches, fit a small screen."""
+    """Return a figure and its axes in the course's style. The default sizes fit a small screen."""
     with matplotlib.rc_context(STYLE):
         fig = Figure(figsize=size or ((6.0, 4.4) if columns == 1 else (9.0, 3.6)), layout="constrained")
         return fig, fig.subplots(rows, columns, **options)
