@@ -1,0 +1,112 @@
+"""Exercises for lesson 04, LDA against QDA."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gdalib import gaussian, gda
+from gdalib.arrays import Codes, Matrix, Vector
+from gdalib.exercises.lesson03 import WITH_MEANS
+from gdalib.exercises.marking import Formula, Number
+
+CLASSES = [
+    (np.array([1.0]), 0.5, np.array([0.0]), np.array([[4.0]])),
+    (np.array([2.0, -1]), 0.2, np.array([1.0, 1]), np.array([[2.0, 1], [1, 3]])),
+    (
+        np.array([0.0, 1, 3]),
+        0.7,
+        np.array([1.0, 0, 2]),
+        np.array([[0.4, 0.1, 0], [0.1, 2, 0.5], [0, 0.5, 0.6]]),
+    ),
+]
+
+
+def _score(log_det: float, prior: float = 1, det: float = 0) -> Callable[..., float]:
+    """Return a class's score, with these multiples of log det Sigma, log phi and det Sigma."""
+
+    def score(x: Vector, phi: float, mu: Vector, Sigma: Matrix) -> float:
+        size = np.linalg.det(Sigma)
+        return float(
+            -(gaussian.mahalanobis(x[None], mu, Sigma)[0] ** 2) / 2
+            + log_det * np.log(size)
+            + prior * np.log(phi)
+            + det * size
+        )
+
+    return score
+
+
+def _divided_by(divisor: Callable[[Codes], Codes | np.intp]) -> Callable[..., Matrix]:
+    """Return class covariances whose sums are divided by some other function of the classes' sizes."""
+
+    def covariances(X: Matrix, y: Codes, mu: Matrix) -> Matrix:
+        sizes = np.bincount(y)
+        return gda.class_covariances(X, y, mu) * (sizes / divisor(sizes))[:, None, None]
+
+    return covariances
+
+
+EXERCISES = {
+    "same_mean_threshold": Number(
+        1.5 * np.sqrt(np.log(3)),
+        {
+            "Without the log of the ratio of widths, the bells would only touch at 0. Put it back.": 0,
+            "That is x squared. Take the square root.": 2.25 * np.log(3),
+            "You used log 9. The density is divided by sigma, not by its square.": 1.5 * np.sqrt(np.log(9)),
+            "You took 3 as the variance. It is the standard deviation.": np.sqrt(1.5 * np.log(3)),
+        },
+        tolerance=0.03,
+        why="Class 0 wins between -1.57 and 1.57, and class 1 on both sides.",
+    ),
+    "qda_missing_term": Formula(
+        _score(-0.5),
+        CLASSES,
+        {
+            "The sign of the log-determinant is wrong. A wider Gaussian is lower, so subtract it.": _score(
+                0.5
+            ),
+            "The density is divided by the square root of det Sigma, so take half of its log.": _score(-1),
+            "You subtracted half the determinant itself. It should be its log.": _score(0, det=-0.5),
+            "The log-determinant is right, but now the prior is missing.": _score(-0.5, prior=0),
+        },
+        planted=_score(0),
+        why="Without the log-determinant, a class could win everywhere just by being wide.",
+    ),
+    "name_the_boundary": Number(
+        "parabola",
+        {
+            "A line needs A = 0, and these covariances differ.": "line",
+            "An ellipse needs one class to be wider in every direction. Compare them along x_2.": "ellipse",
+            "A hyperbola needs each class to be wider in some direction. Is class 0 ever wider?": "hyperbola",
+            "It would be two lines if x_2 dropped out. But the means differ in x_2.": "two lines",
+            "With equal priors, two different densities must cross somewhere.": "none",
+        },
+        why="The log-odds is quadratic in x_1 and linear in x_2.",
+    ),
+    "qda_class_covariances": Formula(
+        gda.class_covariances,
+        WITH_MEANS,
+        {
+            "You divided by m. Each class is divided by its own size, m_k.": _divided_by(np.sum),
+            "You divided by m_k - 1, as np.cov does. Maximum likelihood divides by m_k.": (
+                _divided_by(lambda sizes: sizes - 1)
+            ),
+            "Those are the sums. Divide each by the size of its class.": _divided_by(np.ones_like),
+            "That is the pooled covariance. Give each class its own.": gda.pooled_covariance,
+        },
+    ),
+    "qda_parameter_count": Number(
+        9 + 640 + 10 * 2080,
+        {
+            "That counts all 64 x 64 entries. A covariance is symmetric.": 9 + 640 + 10 * 4096,
+            "That is LDA's count. QDA has a covariance for each class.": 9 + 640 + 2080,
+            "Nearly. The ten priors add up to 1, so only nine are free.": 10 + 640 + 10 * 2080,
+            "That is the covariances alone. Add the means and the priors.": 10 * 2080,
+            "Nearly. Add the priors.": 640 + 10 * 2080,
+            "That leaves out the variances. With the diagonal, a triangle has d(d + 1) / 2 entries.": (
+                9 + 640 + 10 * 2016
+            ),
+        },
+        why="LDA needs 2,729.",
+    ),
+}
