@@ -1,6 +1,7 @@
 """Which cells are numbers, and what type each column of a user's table gets."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
@@ -19,6 +20,11 @@ def _number(point: str, thousands: str) -> re.Pattern[str]:
 
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
 CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number, it would lose digits
+
+
+def tidy(cell: str) -> str:
+    """Trim a cell, and give one spelling to values that look the same."""
+    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.replace("\u00a0", " ")).strip()
 
 
 def is_number(cell: str) -> bool:
@@ -50,7 +56,7 @@ class Column:
     def __init__(self, cells: pd.Series, missing: Collection[str], locate: Callable[[str], int]) -> None:
         self.name, self.locate = cells.name, locate
         self.codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
-        self.values = [value.strip() for value in distinct]
+        self.values = list(map(tidy, distinct))
         self.missing = missing
         self.present = [value for value in self.values if value not in NUMBER_GAPS and value not in missing]
 
@@ -96,7 +102,7 @@ class Column:
             problem = f"{self._where(words[0])}, which is not a number like the others."
             options = f"missing={words[:5]} to read gaps there, or text=[{self.name!r}] to keep it as text."
             if len(words) <= 5 and n_words <= max(1, n_numbers / 20):
-                raise ValueError(f"{problem} Mend the file, or pass {options}")
+                raise ValueError(f"{problem} Mend or skip= that line, or pass {options}")
             notes.append(f"{problem} The column stays text. Pass {options}")
         # Among codes such as EU and AS, NA is one more code.
         codes = all(word.isupper() for word in words) and any(len(word) == 2 for word in words)

@@ -173,7 +173,7 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     ).best()
     if text is None or "\0" in str(text):
         raise ValueError(
-            f"The file is not a workbook, nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            f"The file is not a workbook, nor plain text (with no NUL) in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is compressed, unpack it. If it is text, name its encoding, as in encoding='cp1251'."
         )
     if text.encoding == "cp1252" and not encoding:

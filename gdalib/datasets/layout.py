@@ -47,6 +47,11 @@ def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: 
     notes += files.left_out("a title", sample[: start - bool(top)])
     if not (body := sample[start:]):
         raise ValueError("The file has a header but no rows. If that line is data, pass header=False.")
+    if not top and start and sep == "," and all(row.cells[1:] and is_number(",".join(row.cells)) for row in body):
+        raise ValueError(
+            f"Line {body[0].line} may be two numbers or one with a decimal comma. "
+            "Pass header=False and skip=[1] for two, or sep=';' for one."
+        )
     names, width = [cell.strip() for cell in top.cells] if top else [], _usual_width(body)
     if len(names) == width - 1 and _has_row_names(body, width):
         notes.append("The header is one name short, so the first column is taken to hold row names.")
@@ -146,7 +151,8 @@ def _find_header(sample: list[Row], notes: list[str]) -> tuple[Row | None, int]:
     """Return the header, if any, and the place of the first row of data. Names are words above numbers."""
     width = _usual_width(sample)
     regular = [row.cells for row in sample if len(row.cells) == width]
-    used = sum(any(map(str.strip, column)) for column in zip(*regular, strict=True))
+    in_use = [any(map(str.strip, column)) for column in zip(*regular, strict=True)]
+    used, left = sum(in_use), in_use.index(True)
     columns = list(zip(*regular[len(regular) // 2 :], strict=True))
     numeric = [
         j for j, cells in enumerate(columns) if sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
@@ -161,7 +167,8 @@ def _find_header(sample: list[Row], notes: list[str]) -> tuple[Row | None, int]:
         return len(numbers) > len(words) or (bool(numeric) and not words and row.filled > used / 2)
 
     first = next((i for i, row in enumerate(sample) if is_data(row)), len(sample))
-    wide = [i for i in range(first) if sample[i].filled >= max(used / 2, min(used, 2))]
+    # A title has one cell, at the left. A header has more, or leaves the first name empty.
+    wide = [i for i in range(first) if sample[i].filled + (sample[i].cells[left : left + 1] == [""]) >= max(used / 2, min(used, 2))]
     i = max(wide, key=lambda i: (len(sample[i].cells) in (width, width - 1), sample[i].filled), default=first)
     i = 0 if i == len(sample) else i
     row = sample[i]

@@ -4,13 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
-from statistics import mean
+from itertools import islice, product
+from statistics import mean, median_high
 from typing import Any
 
 from gdalib.checks import listing
 from gdalib.datasets import files
-from gdalib.datasets.cells import is_number
+from gdalib.datasets.cells import is_number, tidy
 from gdalib.datasets.files import Row
 
 # Usual names for the two columns, the likeliest first.
@@ -55,8 +55,7 @@ def read_messages(
     rows = _rows(data, sep, is_workbook or quoted)
     top, body = _split_header(rows, header, {text, label} - {None}, notes)
 
-    # A message that holds the separator spills over, so the shortest rows show how many columns there are.
-    width = _extent(top.cells) if top else min(_extent(row.cells) for row in body if row.filled > 1)
+    width = _extent(top.cells) if top else _width(body)
     names = files.column_names(top.cells if top else [], width)
     t, k = _choose_columns(names, body, text, label)
     padded = sum(_extent(row.cells) < len(row.cells) > width for row in body) > len(body) / 2
@@ -71,7 +70,7 @@ def read_messages(
             broken.append(row)
         else:
             texts.append(cells[t])
-            labels.append(cells[k].strip())
+            labels.append(tidy(cells[k]))
     if broken := broken or _odd_labels(body, labels, notes):
         lines = [line for row in broken for line in range(row.line, row.last_line + 1)]
         raise ValueError(
@@ -90,6 +89,12 @@ def _extent(cells: list[str]) -> int:
     return n
 
 
+def _width(body: list[Row]) -> int:
+    """Count the columns. A message that holds the separator spills over, so the shortest rows are the guide."""
+    cut = [row.cells for row in body if row.filled > 1]
+    return min(*map(len, cut), median_high(map(_extent, cut)))
+
+
 def _fit(data: bytes, sep: str) -> tuple[float, int]:
     """Score a separator: it should cut nearly every row, and leave few distinct labels at one end."""
     rows = [row.cells for row in islice(files.rows(data, sep), 200)]
@@ -100,58 +105,54 @@ def _fit(data: bytes, sep: str) -> tuple[float, int]:
 
 def _rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
     """Cut the file into rows, deciding whether its quotes are CSV's or the messages' own."""
-    if quoted or b'"' not in data:
-        return list(files.rows(data, sep, strict=True))
     typed = list(files.rows(data, sep, quoting=csv.QUOTE_NONE))
-    if quoted is False:
-        return typed
-    try:
-        rows = list(files.rows(data, sep, strict=True, skipinitialspace=f'{sep} "'.encode() in data[:200]))
-        _refuse_swallowed_rows(rows, sep)
-    except ValueError as error:
-        wrapped = any(
-            re.search(f'(^|{re.escape(sep)})".*"({re.escape(sep)}|$)', sep.join(row.cells)) for row in typed
-        )
-        if sep != "\t" and wrapped:
-            raise ValueError(
-                f"{error} If all its quotes belong to the messages, pass quoted=False."
-            ) from None
-        return typed
-    if sep != "\t":
-        return rows
-    # Tabs need no quotes, so these are CSV's only if they do some work or are on every row.
-    cells = [cell for row in typed for cell in row.cells if '"' in cell]
-    opened = [cell for cell in cells if cell.startswith('"')]
-    needed = any('"' in cell or "\n" in cell or "\t" in cell for row in rows for cell in row.cells)
-    spans = any(row.last_line > row.line for row in rows)
+    spaced = sep != "\t" and all(row.cells[1][:1] in ("", " ") for row in typed if row.cells[1:])
+    if quoted or (quoted is None and b'"' in data):
+        try:
+            rows = list(files.rows(data, sep, strict=True, skipinitialspace=spaced))
+            if quoted:
+                return rows
+            _refuse_swallowed_rows(rows, sep)
+            if sep != "\t" or _quotes_do_work(rows, typed):
+                return rows
+        except ValueError as error:
+            wrapped = re.compile(rf'(^|[{sep}] ?)".*"([{sep}]|$)')
+            if quoted or (sep != "\t" and any(wrapped.search(sep.join(row.cells)) for row in typed)):
+                raise ValueError(f"{error} If its quotes all belong to the messages, pass quoted=False.") from None
+    for row in typed if spaced else []:
+        row.cells[1:2] = [cell[1:] for cell in row.cells[1:2]]
+    return typed
+
+
+def _quotes_do_work(rows: list[Row], typed: list[Row]) -> bool:
+    """Tabs need no quotes, so these are CSV's only if they protect something or are on every row."""
+    with_quote = [cell for row in typed for cell in row.cells if '"' in cell]
+    opened = [cell for cell in with_quote if cell.startswith('"')]
+    needed = any('"' in cell or "\t" in cell for row in rows for cell in row.cells)
     everywhere = len(opened) >= max(len(rows) - 1, 2)
-    return rows if spans or (len(opened) == len(cells) and (needed or everywhere)) else typed
+    if any(row.last_line > row.line or "\t" in "".join(row.cells) for row in rows):
+        return True
+    return len(opened) == len(with_quote) and (needed or everywhere)
 
 
 def _refuse_swallowed_rows(rows: list[Row], sep: str) -> None:
-    """Two stray quotes make valid CSV of the rows between them, but those lines still begin with labels."""
-    spanning = [row for row in rows if row.last_line > row.line]
-    firsts, lasts = {row.cells[0] for row in rows} - {""}, {row.cells[-1] for row in rows} - {""}
-    for row in spanning:
-        lines = [line.split(sep) for line in sep.join(row.cells).split("\n") if line]
-        if lines[1:] and (
-            all(cells[1:] and cells[0] in firsts for cells in lines[1:])
-            or all(cells[1:] and cells[-1] in lasts for cells in lines[:-1])
-        ):
-            raise files.unclosed_quote(row.line)
+    """Two stray quotes make valid CSV of the rows between them, but those lines still carry labels."""
+    for end, inner in ((0, slice(1, None)), (-1, slice(-1))):
+        labels = {row.cells[end] for row in rows} - {""}
+        for row in (row for row in rows if row.last_line > row.line):
+            lines = [line.split(sep) for line in sep.join(row.cells).split("\n") if line][inner]
+            labelled = all(cells[1:] and (cells[end].isalnum() or cells[end] in labels) for cells in lines)
+            if labelled and any(cells[end] in labels for cells in lines):
+                raise files.unclosed_quote(row.line)
 
 
 def _named(names: list[str], usual: tuple[str, ...]) -> list[int]:
-    """Find the columns with the likeliest name: "text" before "message", and "text" before "Email Text"."""
-    words = [re.findall(r"[^\W_]+", name.lower()) if len(name) < 25 else [] for name in names]
-    for size in (1, 2):
-        for word in usual:
-            if found := [
-                j
-                for j, name in enumerate(words)
-                if len(name) == size and {word, word + "s"} & {*name} and "id" not in name
-            ]:
-                return found
+    """Find the columns with the likeliest name: "text" before "message", and that before "Email Text"."""
+    words = [re.findall(r"[^\W_]+", name.lower()) for name in names]
+    for size, word in product((1, 2), usual):
+        alike = [j for j, name in enumerate(words) if len(name) == size and {word, word + "s"} & set(name)]
+        if found := [j for j in alike if "id" not in words[j]]:
+            return found
     return []
 
 
@@ -160,19 +161,12 @@ def _split_header(
 ) -> tuple[Row | None, list[Row]]:
     """Return the header, if there is one, and the rows of messages."""
     if not any(row.filled > 1 for row in rows):
-        raise ValueError(
-            "No line holds both a label and a message. Put a tab or a comma between them, or pass sep=."
-        )
-    seen = Counter(cell.strip() for row in rows for cell in row.cells)
-    start = next(
-        i
-        for i, row in enumerate(rows)
-        if row.filled > 1 or seen[row.cells[0].strip()] > 1 and row.cells[0].strip()
-    )
+        raise ValueError("No line holds a label and a message. Put a tab or a comma between them, or pass sep=.")
+    # A first row with one cell is a title, unless that cell is a label whose message is empty.
+    ends = {row.cells[j].strip() for row in rows[:1000] if row.filled > 1 for j in (0, -1)} - {""}
+    start = next(i for i, row in enumerate(rows) if row.filled > 1 or "".join(row.cells).strip() in ends)
     if header is None:
-        i = next(
-            (i for i, row in enumerate(rows[: start + 5]) if _is_header(row, rows, wanted, i == start)), None
-        )
+        i = _find_header(rows, start, wanted, notes)
     else:
         i = None if header is False else files.header_place(rows, header)
     notes += files.left_out("a title", rows[: start if i is None else i])
@@ -185,29 +179,29 @@ def _split_header(
     return top, body
 
 
-def _is_header(row: Row, rows: list[Row], wanted: set[Any], is_first: bool) -> bool:
-    names = [cell.strip() for cell in row.cells[: _extent(row.cells)]]
-    if len(names) < 2:
-        return False
-    if wanted and wanted <= set(names):
-        return True
-    others = [other.cells for other in rows if other.cells != row.cells and other.filled > 1]
-    ends = [*range(len(names) - 1), -1]
-    columns = [
-        Counter(cells[: _extent(cells)][j].strip() for cells in others if _extent(cells) > j) for j in ends
-    ]
-    if any(name in column for name, column in zip(names, columns, strict=True) if name):
-        return False
-    if (
-        _named(names, TEXT_NAMES)
-        and _named(names, LABEL_NAMES)
-        and _named(names, TEXT_NAMES) != _named(names, LABEL_NAMES)
-    ):
-        return True
-    # Under names that we do not know, the labels still repeat, and none of them is the name.
-    repeating = any(1 < len(column) <= len(others) / 2 for column in columns)
-    short = all(len(name.split()) <= 3 and not (is_number(name) and len(names) == 2) for name in names)
-    return is_first and short and (repeating or bool(_named(names, TEXT_NAMES)))
+def _find_header(rows: list[Row], start: int, wanted: set[Any], notes: list[str]) -> int | None:
+    """A header has names that we know, or else short ones above labels that repeat. No name is a value."""
+    unknown = None
+    for i, row in enumerate(rows[start : start + 6], start):
+        names = [cell.strip() for cell in row.cells[: _extent(row.cells)]]
+        if wanted and wanted <= set(names):
+            return i
+        others = [other.cells[: _extent(other.cells)] for other in rows[start:1000] if other.cells != row.cells]
+        places = [*range(len(names) - 1), -1]
+        columns = [{cells[j].strip() for cells in others if len(cells) > max(j, 1)} for j in places]
+        if any(name in column for name, column in zip(names, columns, strict=False) if name):
+            break
+        repeating = any(1 < len(column) <= len(others) / 2 for column in columns)
+        texts, labels = _named(names, TEXT_NAMES), _named(names, LABEL_NAMES)
+        if texts and labels and len(names) > 1 and (repeating or names[2:] or " " not in names[texts[0]]):
+            return i
+        short = all(len(name.split()) <= 3 for name in names) and not any(map(is_number, names))
+        alone = len(others) == len(rows[start:1000]) - 1
+        if i == start and short and alone and (repeating or any(name.lower() in TEXT_NAMES for name in names)):
+            unknown = i
+    if unknown is not None:
+        notes.append(f"Took line {rows[unknown].line} as the header. If it is a message, pass header=False.")
+    return unknown
 
 
 def _choose_columns(
@@ -218,10 +212,10 @@ def _choose_columns(
         if name is not None and (name not in names or text == label):
             raise ValueError(f"{option} is {name!r}. Give text and label two different names out of {names}.")
     width = len(names)
-    sample = [row.cells for row in body if len(row.cells) >= width >= _extent(row.cells)] or [
-        row.cells for row in body
-    ]
-    columns = [["".join(cells[j : j + 1]).strip() for cells in sample] for j in range(width)]
+    sample = [row.cells[: max(_extent(row.cells), width)] for row in body]
+    sample = [cells for cells in sample if cells[width - 1 :]]
+    places = (0, -1) if width == 2 else range(width)
+    columns = [[cells[j].strip() for cells in sample] or [""] for j in places]
     distinct = [len(set(column)) for column in columns]
     length = [mean(map(len, column[:1000])) for column in columns]
     few = max(len(sample) / 2, 2)
@@ -246,7 +240,7 @@ def _choose_columns(
     if width == 2:
         named = _named(names, LABEL_NAMES)
         likely = (
-            [1 - named[0]] if len(named) == 1 else [max((0, 1), key=lambda j: (distinct[j] > few, length[j]))]
+            [1 - named[0]] if len(named) == 1 else [max((0, 1), key=lambda j: (not {"ham", "spam"} >= set(columns[j]), distinct[j], length[j]))]
         )
     else:
         likely = [j for j in free if length[j] > max(length[j] for j in free) / 2]

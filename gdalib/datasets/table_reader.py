@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from gdalib.datasets import files
-from gdalib.datasets.cells import CODE, NUMBER_GAPS, Column, decimal_marks
+from gdalib.datasets.cells import CODE, NUMBER_GAPS, Column, decimal_marks, tidy
 from gdalib.datasets.layout import Layout, find_layout, strays
 
 SMALL_BYTES = 10**6  # in a larger file, pandas alone converts the columns that start with plain numbers
@@ -59,7 +59,7 @@ def read_table(
 
     def locate(name: str, value: str) -> int:
         j = names.index(name)
-        return next(row.line for row in layout.body(data) if "".join(row.cells[j : j + 1]).strip() == value)
+        return next(row.line for row in layout.body(data) if tidy("".join(row.cells[j : j + 1])) == value)
 
     for name in names:
         if table[name].dtype == object:
@@ -154,7 +154,7 @@ def _parse_checked(
         name for j, name in enumerate(table) if name in plain and _doubtful(table[name], layout, j)
     }:
         table = parse(data, plain - doubtful, **any_length)
-    return _without_empty_rows(table, notes)
+    return _without_total(_without_empty_rows(table, notes), notes)
 
 
 def _regular(data: bytes, layout: Layout, table: pd.DataFrame) -> bool:
@@ -189,6 +189,18 @@ def _doubtful(column: pd.Series, layout: Layout, j: int) -> bool:
     # Codes of one length, such as postcodes, show a leading zero by coming out shorter.
     length, *others = {len(cell) if cell.isdigit() else 0 for cell in first} or {0}
     return max(-low, high) >= 1e15 or (length > 2 and not others and low < 10 ** (length - 1))
+
+
+def _without_total(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """A spreadsheet's last row may be a sum of the others, and no example."""
+    if table.empty:
+        raise ValueError("The file has a header but no rows.")
+    first = table.iloc[:, 0]
+    word = str(first.iloc[-1])
+    if re.fullmatch(r"(grand )?totals?:?", word.strip(), re.I) and (first == word).sum() == 1 < len(table):
+        notes.append(f"Left out the last row, {word!r}, as a sum of the others.")
+        return table.iloc[:-1]
+    return table
 
 
 def _without_empty_rows(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -1,0 +1,55 @@
+"""Time read_table on 100 MB tables against pandas told the format. Run: python benchmarks/readers.py [MB]"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gdalib.datasets import read_table
+
+
+def cases(m: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any], dict[str, Any]]]:
+    """Yield a name, a table, its format, and what else to_csv is told."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(50, 20, (m, 9)).round(5)).add_prefix("x")
+    table["count"] = rng.integers(0, 1000, m)
+    table["label"] = rng.choice(["setosa", "versicolor", "virginica"], m)
+    yield "commas", table, {}, {}
+    yield "semicolons, decimal commas, CRLF", table, {"sep": ";", "decimal": ","}, {"lineterminator": "\r\n"}
+    yield "spaces", table, {"sep": " "}, {}
+    yield "gaps in every column", table.mask(rng.random(table.shape) < 0.02), {}, {}
+    yield "quoted text", table.assign(label=table["label"] + ", wild"), {}, {}
+    yield "Windows-1252", table.assign(label=table["label"] + "é"), {"encoding": "cp1252"}, {}
+    yield "a distinct id in each row", table.assign(id=[f"n{i}" for i in range(m)]), {}, {}
+
+
+def timed(read: Callable[[], pd.DataFrame]) -> tuple[float, pd.DataFrame]:
+    start = time.process_time()
+    table = read()
+    return time.process_time() - start, table
+
+
+def main(megabytes: float = 100) -> None:
+    print(f"{'table':34}{'MB':>5}{'gdalib, s':>11}{'pandas, s':>11}{'ratio':>7}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        for name, table, form, writing in cases(int(megabytes * 1e6 / 94)):
+            table.to_csv(path, index=False, **form, **writing)
+            ours = theirs = np.inf
+            for _ in range(3):
+                seconds, got = timed(partial(read_table, path))
+                ours = min(ours, seconds)
+                seconds, expected = timed(partial(pd.read_csv, path, **form))
+                theirs = min(theirs, seconds)
+            pd.testing.assert_frame_equal(got, expected)
+            print(f"{name:34}{path.stat().st_size / 1e6:5.0f}{ours:11.2f}{theirs:11.2f}{ours / theirs:7.2f}")
+
+
+if __name__ == "__main__":
+    main(*map(float, sys.argv[1:2]))
