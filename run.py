@@ -40,7 +40,7 @@ def set_up(extras: str) -> None:
         if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
             sys.exit("Could not make .venv: see above. On Debian or Ubuntu, install python3-venv first.")
     STATE.write_text(UNFINISHED)
-    if not succeeds(PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", "." + extras):
+    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", "." + extras):
         STATE.write_text(state)  # When pip gives up, what was installed before still works.
         sys.exit("The install failed: see pip's reason above. Check the network, then run this again.")
     STATE.write_text(wanted)
@@ -61,7 +61,7 @@ def main(words: "list[str]") -> int:
         os.chdir(ROOT)
     else:
         os.environ.setdefault("GDALIB_WORK", str(ROOT / "my-work"))
-    command = [str(PYTHON), "-m", *(["pytest", *words[1:]] if testing else ["gdalib", *words])]
+    command = [str(PYTHON), "-P", "-m", *(["pytest", *words[1:]] if testing else ["gdalib", *words])]
     if os.name != "nt":
         os.execv(PYTHON, command)
     child = subprocess.Popen(command)  # Windows has no exec.
