@@ -90,7 +90,7 @@ def test_each_message_makes_its_point(sms):
 @pytest.mark.parametrize("labels", [["<b>", "$x$"], [False, True], [3, 10], ["<b>", "$x$", "_z"]])
 @pytest.mark.parametrize("options", [{}, {"alpha": 0.3, "event_model": "bernoulli"}])
 def test_it_starts_as_any_filter_does(labels, options):
-    messages = ["tea cake tea", "a $ < goal goal goal", "rain wind"][: len(labels)]
+    messages = ["tea cake tea", "a $ < goal goal goal", "rain wind hail"][: len(labels)]
     spam_filter = gdalib.fit_spam_filter([*messages, "cake"], [*labels, labels[0]], **options)
     explorer = explorers.word_evidence(spam_filter)
     for message in ["tea tea $", "goal $ a", "rain wind a"]:
