@@ -47,11 +47,11 @@ MESSAGES = [200, 5_000, 100_000]
 
 
 @lru_cache(1)
-def measurements(m: int, d: int, K: int) -> tuple[Any, Any]:
+def measurements(m: int, d: int, K: int, factors: int = 3) -> tuple[Any, Any]:
     """Overlapping Gaussian classes, whose features are correlated through a few shared factors."""
     rng = np.random.default_rng(0)
     y = rng.integers(K, size=m)
-    X = rng.normal(size=(m, d)) + rng.normal(size=(m, 3)) @ rng.normal(size=(3, d)) / 2
+    X = rng.normal(size=(m, d)) + rng.normal(size=(m, factors)) @ rng.normal(size=(factors, d)) / 2
     return X + rng.normal(size=(K, d))[y] / np.sqrt(d), y
 
 
@@ -109,7 +109,7 @@ def only(*rivals: Any) -> Callable[[Any, Any], list[list[Any]]]:
 
 LDA_SOLVERS = [da.LinearDiscriminantAnalysis(solver=solver) for solver in ("svd", "lsqr", "eigen")]
 QDA_SOLVERS = [da.QuadraticDiscriminantAnalysis(solver=solver, tol=0) for solver in ("svd", "eigen")]
-MODELS = [
+MODELS: list[tuple[str, Any, Any, Any, list[tuple[int, int, int]]]] = [
     ("LDA", gdalib.fit_lda, only(*LDA_SOLVERS), measurements, DENSE),
     ("QDA", gdalib.fit_qda, only(*QDA_SOLVERS), measurements, DENSE),
     ("Gaussian NB", gdalib.fit_gaussian_nb, only(nb.GaussianNB(var_smoothing=0)), measurements, DENSE),
@@ -126,6 +126,9 @@ def cases() -> Iterator[Case]:
     for name, fit, rivals, make, shapes in MODELS:
         for m, d, K in shapes:
             yield Case(f"{name}: {m:,} x {d:,}, {K} classes", fit, rivals, partial(make, m, d, K))
+    for m, d, K in [(100_000, 10, 2), (20_000, 300, 2)]:  # the best case for scikit-learn's lbfgs
+        name = f"Logistic, uncorrelated: {m:,} x {d:,}, {K} classes"
+        yield Case(name, gdalib.fit_logistic, logistic_rivals, partial(measurements, m, d, K, factors=0))
     pipeline = only(make_pipeline(CountVectorizer(), nb.MultinomialNB()))
     for m in MESSAGES:
         yield Case(f"Spam filter: {m:,} raw messages", gdalib.fit_spam_filter, pipeline, partial(messages, m))
@@ -175,7 +178,9 @@ def peak_bytes(fit: Callable[..., Any], X: Any, y: Any) -> int:
 def input_bytes(X: Any, y: Any) -> int:
     if isinstance(X, list):
         return sum(map(sys.getsizeof, X)) + y.nbytes
-    return y.nbytes + (X.data.nbytes + X.indices.nbytes + X.indptr.nbytes if sparse.issparse(X) else X.nbytes)
+    return y.nbytes + (
+        X.data.nbytes + X.indices.nbytes + X.indptr.nbytes if sparse.issparse(X) else np.asarray(X).nbytes
+    )
 
 
 def row(*cells: Any) -> None:
@@ -264,9 +269,10 @@ def main() -> None:
         parser.error("no case matches")
     blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
     print(
-        f"Python {platform.python_version()}, numpy {np.__version__}, scipy {scipy.__version__}, scikit-learn "
-        f"{sklearn.__version__}; {platform.machine()}, {os.cpu_count()} cores; {blas['internal_api']} "
-        f"({blas.get('architecture')}), {blas['num_threads']} threads; {'CPU' if options.cpu else 'wall'} time."
+        f"Python {platform.python_version()}, numpy {np.__version__}, scipy {scipy.__version__}, "
+        f"scikit-learn {sklearn.__version__}; {platform.machine()}, {os.cpu_count()} cores; "
+        f"{blas['internal_api']} ({blas.get('architecture')}), {blas['num_threads']} threads; "
+        f"{'CPU' if options.cpu else 'wall'} time."
     )
     warnings.simplefilter("ignore")  # scikit-learn's solvers complain at the tighter tolerances
     warnings.simplefilter("error", gdalib.FitWarning)

@@ -1,9 +1,11 @@
 """Generative classifiers, with the derivations as code.
 
-Importing gdalib loads only numpy and scipy. The submodules that need more load on first use.
+Importing gdalib loads only numpy and scipy. The submodules that need more, such as datasets, estimators,
+explorers and plots, load on first use.
 """
 
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 from gdalib.boundary import sigmoid_parameters
@@ -42,17 +44,20 @@ __all__ = [
     "sigmoid_parameters",
 ]
 
-_SUBMODULES = ("datasets", "estimators", "exercises", "explorers", "live", "plots", "show", "spam", "text")
 _FROM_SPAM = ("SpamFilter", "fit_spam_filter")
 
 
+def _submodules() -> set[str]:
+    return {module.name for module in iter_modules(__path__) if not module.name.startswith("_")}
+
+
 def __getattr__(name: str) -> Any:
-    if name in _SUBMODULES:
-        return import_module(f"gdalib.{name}")
     if name in _FROM_SPAM:
         return getattr(import_module("gdalib.spam"), name)
+    if name in _submodules():
+        return import_module(f"gdalib.{name}")
     raise AttributeError(f"module 'gdalib' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_SUBMODULES, *_FROM_SPAM})
+    return sorted({*globals(), *_submodules(), *_FROM_SPAM})

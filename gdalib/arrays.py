@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, wraps
+from inspect import signature
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -32,9 +33,7 @@ def row_blocks(X: Data, width: int, K: int) -> Iterator[tuple[slice, Data]]:
     m = X.shape[0]
     if not sparse.issparse(X):
         return ((rows, X[rows]) for rows in blocks(m, max(width, K)))
-    if m * K <= max(
-        BLOCK_CELLS, X.nnz // 4
-    ):  # cutting a sparse matrix copies it, so do that only to save memory
+    if m * K <= max(BLOCK_CELLS, X.nnz // 4):  # cutting copies a sparse matrix, so cut only to save memory
         return iter([(slice(0, m), X)])
     X = X.tocsr()
     return ((rows, X[rows]) for rows in blocks(m, K))
@@ -44,9 +43,10 @@ def in_blocks(mean: Formula) -> Formula:
     """Work out a mean over rows a block at a time. Every argument but the last has one entry a row."""
 
     @wraps(mean)
-    def blockwise(*arguments: Any) -> Any:
+    def blockwise(*arguments: Any, **named: Any) -> Any:
+        arguments = signature(mean).bind(*arguments, **named).args if named else arguments
         *by_row, last = arguments
-        m, d = by_row[0].shape
+        m, d = np.shape(by_row[0])
         if m * d <= BLOCK_CELLS:
             return mean(*arguments)
         parts = ([array[rows] for array in by_row] for rows in blocks(m, d, min(4 * d, m // 8)))
@@ -57,11 +57,16 @@ def in_blocks(mean: Formula) -> Formula:
 
 def class_sums(X: Data, y: Codes) -> Matrix:
     """Add up the rows of each class. X may be sparse."""
-    K, (m, d) = y.max() + 1, X.shape
+    y = np.asarray(y)
+    K, (m, d) = int(y.max()) + 1, np.shape(X)
     if not sparse.issparse(X):
-        X, classes = np.asarray(X), np.arange(K)[:, None]
-        parts = ((y[rows] == classes).astype(float) @ X[rows] for rows in blocks(m, max(K, d), K))
-        return sum(parts, np.zeros((K, d)))
+        X, sums = np.asarray(X), np.zeros((K, d))
+        for rows in blocks(m, max(d, min(K, 32))):
+            if K > 32:
+                np.add.at(sums, y[rows], X[rows].astype(float, copy=False))
+            else:
+                sums += (y[rows] == np.arange(K)[:, None]).astype(float) @ X[rows].astype(float, copy=False)
+        return sums
     # Move each entry to its class's row. Making the result dense adds up those that land together.
     X = X if X.format in ("csr", "csc") else X.tocsr()
     values = X.data if X.dtype.itemsize == 8 else X.data.astype(float)
@@ -72,6 +77,15 @@ def class_sums(X: Data, y: Codes) -> Matrix:
     cells += X.indices
     ends = np.array([0, len(cells)], cells.dtype)
     return sparse.csr_array((values, cells, ends), shape=(1, K * d)).toarray().reshape(K, d).astype(float)
+
+
+def as_whole(values: Labels) -> Labels:
+    """Return floats as integers if they all are whole numbers, since those can be looked up in a table."""
+    if values.dtype.kind != "f":
+        return values
+    with np.errstate(invalid="ignore"):
+        whole = values.astype(np.intp)
+    return whole if (whole == values).all() else values
 
 
 def presence(X: Data) -> Data:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdalib.arrays import Codes, Matrix, Vector, cholesky, squared_lengths
+from gdalib.arrays import Codes, Data, Matrix, Vector, cholesky, squared_lengths
 from gdalib.checks import Training, listing, name_columns
 
 ROUNDING = 1e-13  # a column with less than this share of its variance left unexplained is dependent
@@ -46,7 +46,7 @@ def moments(
         spread, apart = spreads(X, y, mu), mu - mu[0]
         sd = np.sqrt(variances_of(spread))
         if not ((abs(mu) <= 1e3 * sd).all() and sd.max() < np.inf):
-            # Some column is far from 0 for its spread. Start again, measuring each class from one of its rows.
+            # Some column is far from 0 for its spread. Start again, from one row of each class.
             member = np.empty(len(mu), np.intp)
             member[y] = np.arange(len(y))
             anchors = X[member].astype(float)
@@ -60,14 +60,21 @@ def moments(
             mu, rounding, spread, within, (apart - share @ apart) * np.sqrt(share)[:, None], sizes
         )
         D = found.variances()
-    if not (D.min() >= TINY and D.max() <= HUGE and within.max() <= HUGE):
-        odd = np.flatnonzero(~((D >= TINY) & (D <= HUGE) & (within <= HUGE)))
-        if lost := [j for j in odd if X[:, j].max() != X[:, j].min()]:
-            raise ValueError(
-                f"The variance of {name_columns(lost, data.columns)} is too large or too small for float64. "
-                "Change the units, so that the values differ by between 1e-150 and 1e150."
-            )
+    refuse_variances(data, ~((D >= TINY) & (D <= HUGE) & (within <= HUGE)))
     return found
+
+
+def refuse_variances(data: Training, out_of_range: Data) -> None:
+    """Refuse columns whose variance float64 cannot hold. A constant is no fault of the units."""
+    if lost := [j for j in np.flatnonzero(out_of_range) if not is_constant(data.X[:, j])]:
+        raise ValueError(
+            f"The variance of {name_columns(lost, data.columns)} is too large or too small for float64. "
+            "Look for a wild value, or change the units so that values differ by between 1e-150 and 1e150."
+        )
+
+
+def is_constant(column: Vector) -> bool:
+    return bool(column.max() == column.min())
 
 
 def noise(variances: Vector, size: Vector, dtype: np.dtype) -> Vector:
@@ -123,7 +130,7 @@ def redundant(X: Matrix, total: Matrix, size: Vector) -> Codes:
 
 def note_ignored(data: Training, ignored: Codes) -> list[str]:
     """Say which columns were left out, and why."""
-    notes, flat = [], np.array([data.X[:, j].max() == data.X[:, j].min() for j in ignored], dtype=bool)
+    notes, flat = [], np.array([is_constant(data.X[:, j]) for j in ignored], dtype=bool)
     reasons = {"constant": ignored[flat], "repeated, or a linear mixture of earlier columns": ignored[~flat]}
     for reason, columns in reasons.items():
         if len(columns):
@@ -168,8 +175,9 @@ def repair(data: Training, found: Moments, Sigmas: Matrix, pooled: Matrix, rows:
             tied = used[dependent(Sigma, 2 * noise(Sigma.diagonal(), size[used], data.X.dtype))]
             causes = [f"within a class, earlier columns determine {name_columns(tied, data.columns)}"]
         notes.append(
-            f"{whose} is singular ({'; '.join(causes)}), so no maximum-likelihood fit exists. It was blended with "
-            f"{len(used):,} imaginary rows that have the pooled variances. Add rows, drop columns or set shrinkage."
+            f"{whose} is singular ({'; '.join(causes)}), so no maximum-likelihood fit exists. It was "
+            f"blended with {len(used):,} imaginary rows that have the pooled variances. Add rows, drop "
+            "columns or set shrinkage."
         )
     return Repair(tuple(ignored.tolist()), short * len(used) / (rows + len(used)), notes)
 
@@ -177,7 +185,7 @@ def repair(data: Training, found: Moments, Sigmas: Matrix, pooled: Matrix, rows:
 def repair_variances(
     data: Training, variances: Matrix, D: Vector, n: Codes
 ) -> tuple[Matrix, tuple[int, ...], list[str]]:
-    """The same rule for Gaussian Naive Bayes, on the zero variances alone. Also return what is ignored, and why."""
+    """Apply the same rule to the zero variances of Gaussian Naive Bayes. Say what is ignored, and why."""
     if variances.min() >= TINY:
         return variances, (), []
     ignored, zero = np.flatnonzero(D == 0), (variances < TINY) & (D > 0)
@@ -186,8 +194,8 @@ def repair_variances(
         notes.append(
             f"There is no spread in {name_columns(np.flatnonzero(zero.any(axis=0)), data.columns)} within "
             f"{listing('class', 'one or more of classes', data.classes[zero.any(axis=1)])}, so no "
-            f"maximum-likelihood fit exists. Each zero variance was blended with {d:,} imaginary rows that have "
-            "the pooled variance. Add rows, or use fit_categorical_nb for columns with few values."
+            f"maximum-likelihood fit exists. Each zero variance was blended with {d:,} imaginary rows that "
+            "have the pooled variance. Add rows, or use fit_categorical_nb for columns with few values."
         )
     return np.where(zero, D * (d / (n + d)), variances), tuple(ignored.tolist()), notes
 

@@ -1,12 +1,13 @@
 """Turn a table of categories into events: one column for each value of each feature."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 from scipy import sparse
 
-from gdalib.arrays import Codes, Labels
+from gdalib.arrays import Codes, Labels, as_whole
 
 
 class OneHot:
@@ -17,9 +18,9 @@ class OneHot:
         widths = [len(values) for values in categories]
         self.starts, self.width = np.cumsum([0, *widths[:-1]]), sum(widths)
         self.table = None
-        if all(values.dtype.kind in "biu" for values in categories):
+        numeric = all(values.dtype.kind in "biuf" for values in categories)
+        if numeric and (joined := as_whole(np.concatenate(categories))).dtype.kind != "f":
             # Whole numbers in a short range are looked up in one table, with an unseen value at each end.
-            joined = np.concatenate(categories)
             self.low, self.high = int(joined.min()) - 1, int(joined.max()) + 1
             span = self.high - self.low + 1
             if span * len(widths) < 2**20 and abs(self.low) < 2**31:
@@ -30,8 +31,8 @@ class OneHot:
                 self.table[joined.astype(int) + self.shifts.repeat(widths)] = np.arange(self.width)
 
     def __call__(self, X: Labels) -> sparse.csr_array:
-        if self.table is not None and np.can_cast(X.dtype, np.intp):
-            places = np.clip(X.astype(np.intp, copy=False), self.low, self.high, order="C")
+        if self.table is not None and np.can_cast((whole := as_whole(X)).dtype, np.intp):
+            places = np.clip(whole.astype(np.intp, copy=False), self.low, self.high, order="C")
             places += self.shifts
             places = self.table.take(places.ravel())
         else:
@@ -41,6 +42,13 @@ class OneHot:
             ((places >= 0) * 1.0, np.maximum(places, 0), starts), shape=(len(X), self.width)
         )
 
+    @cached_property
+    def _events(self) -> list[dict[object, int]]:
+        return [
+            {value: event for event, value in enumerate(values.tolist(), start)}
+            for values, start in zip(self.categories, self.starts, strict=True)
+        ]
+
     def _places(self, j: int, column: Labels) -> Codes:
         """Return the event that each value of feature j stands for, or -1."""
         values, start = self.categories[j], self.starts[j]
@@ -48,5 +56,4 @@ class OneHot:
             order = values.argsort()
             nearest = order.take(np.searchsorted(values, column, sorter=order), mode="clip")
             return np.where(values[nearest] == column, start + nearest, -1)
-        place = {value: event for event, value in enumerate(values.tolist(), start)}
-        return np.fromiter(map(place.get, column.tolist(), repeat(-1)), np.intp, len(column))
+        return np.fromiter(map(self._events[j].get, column.tolist(), repeat(-1)), np.intp, len(column))

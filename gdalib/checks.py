@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gdalib.arrays import Codes, Data, Labels, Matrix
+from gdalib.arrays import Codes, Data, Labels, Matrix, as_whole
 
 Names = tuple[Any, ...] | None
 
@@ -168,9 +168,12 @@ def categories(X: Data, names: Names = None) -> Labels:
     """Return X as a table of values of any type, with none missing."""
     if sparse.issparse(X):
         raise ValueError("X is sparse, and categories need a dense table. For counts use fit_multinomial_nb.")
-    one_type = isinstance(X, np.ndarray) or len(set(getattr(X, "dtypes", ()))) == 1
-    X = table(X, names, None if one_type else object)
-    for j, column in enumerate(() if X.dtype.kind in "biuSU" else X.T):
+    if hasattr(X, "iloc") and X.ndim == 2 and len(set(X.dtypes)) > 1:
+        X = X.astype(object)  # pandas would turn whole numbers into floats
+    X = table(X, names, None if hasattr(X, "__array__") else object)
+    if X.dtype.kind == "f":
+        refuse_gaps(X, X, names)
+    for j, column in enumerate(X.T if X.dtype.kind in "OcmM" else ()):
         if (i := first_gap(column)) is not None:
             raise bad_entry("a missing (NaN) or infinite value", (i, j), names)
     return X
@@ -213,8 +216,9 @@ def label_array(labels: Data) -> Labels:
 
 def encode(values: Labels) -> tuple[Labels, Codes]:
     """Return the distinct values in order, and the place of each value among them."""
-    if values.dtype.kind in "biu" and values.min() >= 0 and values.max() < 2**16:
-        codes = values.astype(np.intp, copy=False)
+    whole = as_whole(values)
+    if whole.dtype.kind in "biu" and whole.min() >= 0 and whole.max() < 2**16:
+        codes = whole.astype(np.intp, copy=False)
         seen = np.bincount(codes) > 0
         return np.flatnonzero(seen).astype(values.dtype), codes if seen.all() else (seen.cumsum() - 1)[codes]
     if values.dtype.kind != "O":
@@ -267,4 +271,8 @@ def training(X: Data, y: Data, read: Callable[[Data, Names], Data] = numbers) ->
     if len(classes) < 2:
         only = listing("", "", classes)
         raise ValueError(f"y has only one class,{only}. A classifier needs rows from at least two.")
+    if len(classes) > max(20, len(codes) / 2) and as_whole(classes).dtype.kind == "f":
+        raise ValueError(
+            f"y looks like measurements, not classes: it has {len(classes):,} values. Group them."
+        )
     return Training(X, codes, classes, names)

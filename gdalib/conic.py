@@ -83,7 +83,7 @@ def conic_points(A: Matrix, b: Vector, c: float, xlim: Sequence[float], ylim: Se
     cos, sin = math.cos(angle), math.sin(angle)
     uu, vv = p * cos**2 + 2 * q * cos * sin + r * sin**2, p * sin**2 - 2 * q * cos * sin + r * cos**2
     u1, v1 = s * cos + t * sin, t * cos - s * sin
-    # Each v gives a quadratic in u. Cut the range of v wherever its roots meet, come closest or leave the window.
+    # Each v gives a quadratic in u. Cut wherever its roots meet, come closest or leave the window.
     discriminant = (-4 * uu * vv, -4 * uu * v1, u1 * u1 - 4 * uu * c)
     turns = _sign_changes(*discriminant)
     cuts = [*turns, *_sign_changes(0, 2 * vv, v1)]

@@ -1,7 +1,7 @@
 """Run Newton's method for logistic regression: scale the data, keep each step safe, and know when to stop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from gdalib.checks import Training, listing
 
 MAX_STEPS = 200
 FALLBACK_L2 = 1.0  # on standardised weights, when no maximum exists
+Map = Callable[[Matrix], Matrix]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Objective:
     y: Codes
     K: int
     ridge: Vector
+    gram: Matrix  # X.T @ X
 
     @cached_property
     def coupling(self) -> Matrix:
@@ -31,65 +33,67 @@ class Objective:
         return np.eye(self.K - 1) - (self.K > 2) / self.K
 
     @cached_property
-    def gram(self) -> Matrix:
-        return self.X.T @ self.X
+    def parts(self) -> list[tuple[Matrix, Codes]]:
+        return [(self.X[rows], self.y[rows]) for rows in blocks(len(self.y), max(len(self.gram), self.K))]
 
-    @cached_property
-    def root(self) -> Lower:
-        return cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal()))
-
-    @cached_property
-    def blocks(self) -> list[tuple[Matrix, Codes]]:
-        return [
-            (self.X[rows], self.y[rows]) for rows in blocks(len(self.y), max(self.X.shape[1], self.K), 512)
-        ]
-
-    def total(self, formula: str, theta: Matrix, *by_row: Any) -> Any:
-        """Add up a formula over blocks of rows: the sigmoid's for two classes, and softmax's for more."""
-        module, weights = (logistic, theta[0]) if self.K == 2 else (softmax, theta)
-        width = theta.size if formula == "hessian" else max(theta.shape)
-        parts = ([array[rows] for array in by_row] for rows in blocks(len(self.y), width, 512))
-        return sum(getattr(module, formula)(weights, *part) for part in parts)
+    def formula(self, name: str, theta: Matrix, *data: Any) -> Any:
+        """Use the sigmoid's formula for two classes, and softmax's for more."""
+        return (
+            getattr(logistic, name)(theta[0], *data) if self.K == 2 else getattr(softmax, name)(theta, *data)
+        )
 
     def pull(self, theta: Matrix) -> Matrix:
         """Return the gradient of the penalty."""
         return self.coupling @ theta * self.ridge
 
     def value(self, theta: Matrix) -> float:
-        return self.total("log_likelihood", theta, self.X, self.y) - np.vdot(theta, self.pull(theta)) / 2
+        fit = sum(self.formula("log_likelihood", theta, *part) for part in self.parts)
+        return fit - np.vdot(theta, self.pull(theta)) / 2
 
-    def step(self, theta: Matrix) -> Matrix:
-        """Return Newton's step. A Hessian that would be slow to build is only multiplied by."""
-        slope = self.total("gradient", theta, self.X, self.y) - self.pull(theta)
-        if theta.size > 64 and len(self.X) * theta.size**2 > 2e7:
-            return self.rough_step(theta, slope)
-        curvature = self.total("hessian", theta, self.X)
+    def slope(self, theta: Matrix) -> Matrix:
+        return sum(self.formula("gradient", theta, *part) for part in self.parts) - self.pull(theta)
+
+    def exact_step(self, theta: Matrix) -> Matrix:
+        runs = blocks(len(self.y), theta.size, 512)
+        curvature: Any = sum(self.formula("hessian", theta, self.X[rows]) for rows in runs)
         if self.ridge.any():
             curvature = curvature - np.kron(self.coupling, np.diag(self.ridge))
-        return logistic.newton_step(slope.ravel(), curvature).reshape(theta.shape)
+        return logistic.newton_step(self.slope(theta).ravel(), curvature).reshape(theta.shape)
 
-    def rough_step(self, theta: Matrix, slope: Matrix) -> Matrix:
-        parts = [(X, posterior(softmax.scores(theta, X))) for X, _ in self.blocks]
-        # Guess that the Hessian is the classes' part, averaged over the rows, times the columns' part.
-        classes = sum(np.diag(p.sum(axis=0)) - p.T @ p for _, p in parts)[1:, 1:]  # type: ignore[index]
-        classes = np.linalg.inv(classes / len(self.X) + 1e-9 * self.coupling)
-        ridge = self.ridge * np.mean((classes @ self.coupling).diagonal())
-        columns = (
-            cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal() + ridge)) if ridge.any() else self.root
-        )
+    def rough_step(self, theta: Matrix) -> Matrix:
+        """Return Newton's step to two digits, multiplying by the Hessian without ever building it."""
+        parts = [(X, posterior(softmax.scores(theta, X))) for X, _ in self.parts]
         return conjugate_gradients(
             lambda v: self.pull(v) - sum(softmax.hessian_times(v, X, p) for X, p in parts),
-            lambda residual: classes @ solve_positive(columns, residual.T).T,
-            slope,
+            self.guess(np.sum([np.diag(p.sum(axis=0)) - p.T @ p for _, p in parts], axis=0) / len(self.y)),
+            self.slope(theta),
         )
+
+    def guess(self, classes: Matrix) -> Map:
+        """Return a cheap stand-in for solving with the Hessian: the classes' part times the columns' part."""
+        inverse = np.linalg.inv(classes[1:, 1:] + 1e-9 * self.coupling)
+        columns = self.root
+        if self.ridge.any():
+            ridge = self.ridge * (inverse @ self.coupling).diagonal().mean()
+            columns = cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal() + ridge))
+        return lambda slope: inverse @ solve_positive(columns, slope.T).T
+
+    @cached_property
+    def root(self) -> Lower:
+        return cholesky(self.gram + np.diag(1e-12 * self.gram.diagonal()))
 
     def change(self, theta: Matrix, step: Matrix) -> float:
         """Return the most that a step moves any score, in units of 5 plus that score's size."""
-        return np.max([(abs(step @ X.T) / (5 + abs(theta @ X.T))).max() for X, _ in self.blocks])
+        return np.max([(abs(step @ X.T) / (5 + abs(theta @ X.T))).max() for X, _ in self.parts])
+
+    def could_hide_separation(self, theta: Matrix) -> bool:
+        """Say whether some probability is so small that an approximate step would not feel its pull."""
+        spreads = (np.ptp(softmax.scores(theta, X), axis=1).max() for X, _ in self.parts)
+        return not self.ridge.any() and any(spread > 12 for spread in spreads)
 
     def separates(self, theta: Matrix) -> bool:
         """Say whether these weights put no row on the wrong side, so that scaling them up always gains."""
-        for X, y in self.blocks:
+        for X, y in self.parts:
             scores = softmax.scores(theta, X)
             wrong = scores.max(axis=1) - scores[np.arange(len(y)), y]
             if not (wrong < 1e-9 * np.linalg.norm(theta) * np.sqrt(squared_lengths(X.T))).all():
@@ -97,10 +101,8 @@ class Objective:
         return True
 
 
-def conjugate_gradients(
-    times: Callable[[Matrix], Matrix], guess: Callable[[Matrix], Matrix], b: Matrix
-) -> Matrix:
-    """Solve times(x) = b to about two digits, given a rough inverse. Newton's next step mends the rest."""
+def conjugate_gradients(times: Map, guess: Map, b: Matrix) -> Matrix:
+    """Solve times(x) = b to about two digits, given a rough inverse."""
     x, residual, direction = np.zeros_like(b), b, guess(b)
     size = first = np.vdot(b, direction)
     for _ in range(4 * b.size):
@@ -113,32 +115,59 @@ def conjugate_gradients(
     return x
 
 
+def quasi_newton(objective: Objective, theta: Matrix) -> tuple[Matrix, int] | None:
+    """Climb by BFGS, which learns the curvature from the gradients. Give up unless it closes in quickly."""
+    guess = objective.guess(np.eye(objective.K) / objective.K - 1 / objective.K**2)
+    slope, scale = objective.slope(theta), 1.0
+    history: list[tuple[Matrix, Matrix]] = []  # each step, and the fall in the gradient along it
+    first = np.vdot(slope, guess(slope))
+    for steps in range(1, MAX_STEPS):
+        rest, weights = slope, []
+        for moved, fall in reversed(history):
+            weights.append(np.vdot(moved, rest) / np.vdot(moved, fall))
+            rest = rest - weights[-1] * fall
+        step = scale * guess(rest)
+        for moved, fall in history:
+            step += (weights.pop() - np.vdot(fall, step) / np.vdot(moved, fall)) * moved
+        theta = theta + step
+        if np.vdot(step @ objective.gram, step) < 1e-12:  # no score moved by more than 1e-6
+            return theta, steps
+        fall = slope - (slope := objective.slope(theta))
+        if not (np.vdot(step, fall) > 0 and np.vdot(slope, guess(slope)) < first * 0.5**steps):
+            break
+        history.append((step, fall))
+        scale = np.vdot(step, fall) / np.vdot(fall, guess(fall))
+    return None
+
+
 def climb(objective: Objective) -> tuple[Matrix, int, bool]:
     """Return theta, the number of steps, and whether theta is the maximum."""
-    X, y, K = objective.X, objective.y, objective.K
-    theta = np.zeros((K - 1, X.shape[1]))
-    if len(X) > max(10_000, 200 * theta.size):  # a fit to some of the rows is a cheap place to start
-        start, _, found = climb(
-            replace(objective, X=X[::11].copy(order="K"), y=y[::11], ridge=objective.ridge / 11)
-        )
-        if found and objective.value(start) > -len(X) * np.log(K):
-            theta = start
+    theta: Matrix = np.zeros((objective.K - 1, len(objective.gram)))
+    m = len(objective.y)
+    costly, taken = m * theta.size**2 > 2e7, 0
+    if (costly or m > 20_000) and (found := quasi_newton(objective, theta)):
+        theta, taken = found
+        if not objective.could_hide_separation(theta):
+            return theta, taken, True
+    rough = costly and theta.size > 64
     value, before = None, np.inf
-    for steps in range(1, MAX_STEPS + 1):
+    for steps in range(taken + 1, taken + MAX_STEPS):
         try:
-            step = objective.step(theta)
+            step = objective.rough_step(theta) if rough else objective.exact_step(theta)
         except np.linalg.LinAlgError:
             break
         change = objective.change(theta, step)
         if change < 1e-7 or before <= change < 1e-5:  # converged, or down to the rounding
-            return theta + step, steps, True
-        unbounded = not objective.ridge.any() and change > 1e-3
+            if not (rough and theta.size <= 1000 and objective.could_hide_separation(theta)):
+                return theta + step, steps, True
+            rough = False
+        unbounded = not objective.ridge.any() and change > 1e-3 and steps > 3
         if not np.isfinite(change) or (
-            unbounded and steps > 3 and any(map(objective.separates, (theta, step)))
+            unbounded and (objective.separates(theta) or objective.separates(step))
         ):
             break
-        share, before = min(1, 1 / change), change  # no score may leap to where the curvature has vanished
-        if change > 0.02:
+        share, before = 1 / max(change, 1), change  # no score may leap to where the curvature has vanished
+        if change > 0.02:  # halve a long step until it climbs
             old = objective.value(theta) if value is None else value
             while (value := objective.value(theta + share * step)) < old - 1e-12 * abs(old) and share > 1e-9:
                 share /= 2
@@ -150,18 +179,19 @@ def climb(objective: Objective) -> tuple[Matrix, int, bool]:
 
 def design(X: Matrix) -> tuple[Matrix, Vector, Vector]:
     """Return (X - origin) / scale after a column of ones. Medians stop an outlier from crushing the rest."""
-    some = np.sort(X[:: max(len(X) // 30, 1) | 1].astype(float), axis=0)
+    some = np.sort(X[:: len(X) // 30 | 1].astype(float), axis=0)
     origin = some[len(some) // 2]
     scale = np.sort(abs(some - origin), axis=0)[len(some) * 3 // 4]
     if len(flat := np.flatnonzero(scale == 0)):
-        scale[flat] = np.maximum(X.max(axis=0)[flat] - origin[flat], origin[flat] - X.min(axis=0)[flat])
+        scale[flat] = np.maximum(X.max(axis=0) - origin, origin - X.min(axis=0))[flat]
         scale[scale == 0] = 1
     Z = np.empty((len(X), X.shape[1] + 1), order="F" if X.shape[1] < 32 else "C")
-    Z[:, 0] = 1
+    shift, divisor = np.append(0, origin), np.append(1, scale)
     for rows in blocks(*X.shape):
-        Z[rows, 1:] = X[rows]
-        Z[rows, 1:] -= origin
-        Z[rows, 1:] /= scale
+        block = Z[rows]
+        block[:, 0], block[:, 1:] = 1, X[rows]
+        block -= shift
+        block /= divisor
     return Z, origin, scale
 
 
@@ -170,10 +200,10 @@ def maximise(data: Training, l2: float) -> tuple[Matrix, Vector, Vector, int, li
     (m, d), K = data.X.shape, len(data.classes)
     with np.errstate(all="ignore"):
         Z, origin, scale = design(data.X)
-        objective = Objective(Z, data.y, K, np.append(0, np.minimum(l2 / scale / scale, 1e300)))
-        mean = objective.gram[0, 1:] / m
-        covariance = objective.gram[1:, 1:] / m - np.outer(mean, mean)
+        gram = Z.T @ Z
+        covariance = gram[1:, 1:] / m - np.outer(gram[0, 1:], gram[0, 1:]) / m**2
         variances, size, ignored = covariance.diagonal(), origin / scale, np.arange(0)
+        awkward.refuse_variances(data, ~np.isfinite(variances))
         if l2:
             ignored = np.flatnonzero(variances == 0)
         elif awkward.is_singular(covariance, awkward.noise(variances, size, data.X.dtype)):
@@ -181,17 +211,19 @@ def maximise(data: Training, l2: float) -> tuple[Matrix, Vector, Vector, int, li
         notes = [] if l2 else awkward.note_ignored(data, ignored)
         used = np.delete(np.arange(d + 1), ignored + 1)
         if len(ignored):
-            objective = Objective(Z := Z[:, used], data.y, K, objective.ridge[used])
-        theta, steps, found = climb(objective)
+            Z, gram = Z[:, used], gram[np.ix_(used, used)]
+        ridge = np.append(0, np.minimum(l2 / scale / scale, 1e300))[used]
+        theta, steps, found = climb(Objective(Z, data.y, K, ridge, gram))
         if not found:
             who = listing("", "classes", data.classes) if K == 2 else "some classes"
+            outcome = "l2 is too small to stop it" if l2 else "no maximum exists"
             notes.append(
-                f"A flat boundary separates {who}, wholly or in part, so the likelihood keeps rising as theta "
-                f"grows, and {'l2 is too small to stop it' if l2 else 'no maximum exists'}. The fit used a ridge "
-                f"of {FALLBACK_L2:g} on the standardised weights. Set {'a larger ' * bool(l2)}l2 to choose your own."
+                f"A flat boundary separates {who}, wholly or in part, so the likelihood keeps rising as "
+                f"theta grows, and {outcome}. The fit used a ridge of {FALLBACK_L2:g} on the standardised "
+                f"weights. Set {'a larger l2' if l2 else 'l2 > 0'} to choose the penalty yourself."
             )
-            ridge = FALLBACK_L2 * np.append(0, variances)[used]
-            theta, steps, _ = climb(replace(objective, ridge=np.maximum(ridge, objective.ridge)))
+            ridge = np.maximum(ridge, FALLBACK_L2 * np.append(0, variances)[used])
+            theta, steps, _ = climb(Objective(Z, data.y, K, ridge, gram))
     weights = np.zeros((K, d + 1))
     weights[1:, used] = theta
     weights = weights[1:] if K == 2 else weights - weights.mean(axis=0)

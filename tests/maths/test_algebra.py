@@ -74,7 +74,7 @@ alpha, n = sp.symbols("alpha n", nonnegative=True)
 
 
 def test_the_bernoulli_estimate_zeroes_the_gradient():
-    # Adding alpha is the maximum under a Beta(alpha + 1, alpha + 1) prior, and alpha = 0 is maximum likelihood.
+    # Adding alpha is the maximum under a Beta(alpha + 1, alpha + 1) prior. alpha = 0 is maximum likelihood.
     p, count = sp.symbols("p count", positive=True)
     objective = (count + alpha) * sp.log(p) + (n - count + alpha) * sp.log(1 - p)
     estimate = naive_bayes.smooth_bernoulli(np.array([[count]]), np.array([n]), alpha).item()

@@ -197,6 +197,15 @@ def test_separable_data_get_a_ridge_on_standardised_weights(size, kind):
     assert fit_logistic(X, y, l2=1e-4).notes == ()
 
 
+@pytest.mark.parametrize(("m", "d"), [(30_000, 3), (4000, 90)])
+@pytest.mark.parametrize("margin", [0, 8, 20])
+def test_one_flagged_row_in_a_large_table_is_separable(m, d, margin):
+    X, y = blobs(m=m, d=d, K=2)
+    theta = fit_logistic(X, y).theta
+    X[0], y[0] = margin * theta / (theta @ theta), 1
+    noted(fit_logistic, np.c_[X, np.arange(m) == 0], y)
+
+
 def test_classes_that_only_touch_are_separable():
     noted(fit_logistic, [[0], [1], [2], [2], [3], [4]], [0, 0, 0, 1, 1, 1])
 
@@ -360,6 +369,19 @@ def test_summaries_are_short_and_keep_text_as_text(fit):
     assert "<script>" not in model._repr_html_() and "&lt;i&gt;0" in model._repr_html_()
 
 
+@pytest.mark.parametrize("fit", [*COUNTED, fit_lda])
+def test_many_classes(fit):
+    X, y = tallies(m=3000, K=100)
+    model = fit(X, y)
+    few = fit(X[y < 3], y[y < 3])
+    assert_allclose(*((each.mu if fit is fit_lda else each.p)[:3] for each in (model, few)))
+
+
+def test_large_whole_numbers_beside_floats_stay_distinct_categories():
+    table = pd.DataFrame({"id": [2**60, 2**60 + 1], "size": [0.5, 0.5]})
+    assert gdalib.fit_categorical_nb(table, ["a", "b"]).predict(table).tolist() == ["a", "b"]
+
+
 # Refusals
 
 
@@ -387,6 +409,7 @@ def test_gaps_are_named(fit, bad):
     [
         (B_X, [1] * 9, "only one class, 1"),
         (B_X, B_Y[1:], "9 rows"),
+        (np.ones((50, 1)), np.linspace(0, 1, 50), "measurements, not classes"),
         (B_X, np.c_[B_Y, B_Y], "one label for each"),
         (B_X, None, "one label for each"),
         (B_X[:, 0], B_Y, "reshape"),
@@ -505,6 +528,15 @@ def test_peak_memory_is_at_most_twice_the_input_plus_the_output(fit, form):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * size + output.nbytes
+
+
+def test_submodules_load_on_first_use():
+    code = "import gdalib as g; print(g.estimators.LDA(), g.SpamFilter.__name__, hasattr(g, 'nothing'))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stdout.split() == [
+        b"LDA()",
+        b"SpamFilter",
+        b"False",
+    ]
 
 
 def test_importing_gdalib_is_light():

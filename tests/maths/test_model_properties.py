@@ -99,7 +99,7 @@ def nudged(name, value, rng):
 @seeded
 @given(seeds, st.integers(2, 3))
 def test_no_nudge_raises_the_likelihood(fit, seed, K):
-    (X, y), rng = tallies(seed, m=300, K=K), np.random.default_rng(seed)
+    X, y = tallies(seed, m=300, K=K)
     model = fit(X, y, alpha=0) if fit in GENERATIVE[3:] else fit(X, y)
 
     def likelihood(model):
