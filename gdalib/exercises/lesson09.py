@@ -1,0 +1,90 @@
+"""Exercises for lesson 09, trusting a classifier."""
+
+import numpy as np
+
+from gdalib import evaluation
+from gdalib.arrays import Codes, Vector
+from gdalib.exercises.marking import Formula, Number
+
+MATRICES = [(np.array(C),) for C in ([[4, 1], [2, 3]], [[90, 6], [1, 3]], [[10, 5], [25, 60]])]
+RANKINGS = [
+    (np.array([1, 1, 0, 1, 0, 0, 0]), np.array([0.9, 0.8, 0.7, 0.4, 0.3, 0.2, 0.1])),
+    (np.array([0, 1, 0, 1, 1]), np.array([0.2, 0.2, 0.6, 0.6, 0.9])),
+    (np.array([0, 0, 1, 0, 1, 0]), np.array([-7.0, 3.0, 3.0, -1.0, 12.0, 5.0])),
+]
+
+
+def _pairs(y: Codes, scores: Vector, tie: float) -> float:
+    gaps = scores[y == 1, None] - scores[y == 0]
+    return float(np.mean((gaps > 0) + tie * (gaps == 0)))
+
+
+def _block(z: Vector, cost_fp: float, cost_fn: float) -> np.ndarray:
+    return z > np.log(cost_fp / cost_fn)
+
+
+EXERCISES = {
+    "precision_and_recall": Formula(
+        evaluation.precision_recall,
+        MATRICES,
+        {
+            "Precision is mended, but recall still divides by a row. It needs all the real spam: column 1.": (
+                lambda C: (C[1, 1] / C[1].sum(), C[1, 1] / C[1].sum())
+            ),
+            "Recall is mended, but precision still divides by a column. It needs all the alarms: row 1.": (
+                lambda C: (C[1, 1] / C[:, 1].sum(), C[1, 1] / C[:, 1].sum())
+            ),
+            "Those are the rates for ham. The class that we look for is class 1.": (
+                lambda C: evaluation.precision_recall(C[::-1, ::-1])
+            ),
+        },
+        planted=lambda C: evaluation.precision_recall(C.T),
+        why="Precision reads along the row of alarms, and recall down the column of real spam.",
+    ),
+    "precision_when_rare": Number(
+        90 / (90 + 99),
+        {
+            "That is the recall, P(blocked | spam). Precision is P(spam | blocked).": 0.9,
+            "That is the precision if half of all messages are spam. Weight each class by its prior.": 90
+            / 91,
+            "That is the share of blocked messages that are ham. Take it from 1.": 99 / 189,
+            "Give a share between 0 and 1, not a percentage.": 9000 / 189,
+        },
+        tolerance=0.005,
+        why="Of 10,000 messages it blocks 90 spam and 99 ham, so most of its alarms are false.",
+    ),
+    "block_by_cost": Formula(
+        _block,
+        [
+            (np.array([-3.0, -0.5, 0.3, 0.95, 2.0, 2.5, 12.0]), 9, 1),
+            (np.array([-4.0, -2.0, -0.2, 0.1, 4.0]), 1, 20),
+            (np.array([-1.0, 0.2, 0.5, 0.7, 2.0]), 3, 2),
+        ],
+        {
+            "The costs are the wrong way round. Dear false alarms should raise the threshold.": (
+                lambda z, cost_fp, cost_fn: _block(z, cost_fn, cost_fp)
+            ),
+            "That threshold is a probability, but z holds log-odds.": (
+                lambda z, cost_fp, cost_fn: z > evaluation.cost_threshold(cost_fp, cost_fn)
+            ),
+            "That threshold is for the odds. Take its log.": lambda z, cost_fp, cost_fn: (
+                z > cost_fp / cost_fn
+            ),
+            "That picks the likelier class, whatever the costs.": lambda z, cost_fp, cost_fn: z > 0,
+        },
+        why="Only the ratio of the costs matters.",
+    ),
+    "auc_by_pairs": Formula(
+        evaluation.auc,
+        RANKINGS,
+        {
+            "A tie counts as nothing here. It should count as half.": lambda y, s: _pairs(y, s, 0),
+            "A tie counts as a win here. It should count as half.": lambda y, s: _pairs(y, s, 1),
+            "That is the chance that the ham scores higher. Swap the two.": lambda y, s: _pairs(y, -s, 0.5),
+            "That counts the wins. Divide by the number of pairs.": (
+                lambda y, s: _pairs(y, s, 0.5) * y.sum() * (1 - y).sum()
+            ),
+        },
+        why="Counting pairs gives the same number as measuring the area.",
+    ),
+}
