@@ -51,7 +51,7 @@ EXERCISES = {
             "The prior is missing. Weight the two kinds of error by 1 - phi and phi.": (
                 _error_with(prior=lambda phi: 0.5)
             ),
-            "The priors are swapped. phi is the weight of class 1.": (_error_with(prior=lambda phi: 1 - phi)),
+            "The priors are swapped. phi is the weight of class 1.": _error_with(prior=lambda phi: 1 - phi),
             "You divided by the score's variance. Take its square root.": (
                 _error_with(spread=lambda theta, Sigma: theta @ Sigma @ theta)
             ),
@@ -83,7 +83,7 @@ EXERCISES = {
             "Those are the right counts in the wrong order. Give the Bayes rule's first.": (8, 6),
             "Those are the last counts that go to class 0. Round each boundary up.": (5, 7),
             "The Bayes rule is right. But GDA's boundary is the midpoint of the two means.": (6, 6),
-            "GDA's is right. But the true log-odds are x log(13/2) - 11.": (8, 8),
+            "GDA's is right. But the true log-odds is x log(13/2) - 11.": (8, 8),
         },
         why="GDA gives counts of 6 and 7 to the wrong class, however much data it has.",
     ),
