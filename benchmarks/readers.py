@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdalib.datasets import read_table
+from gdalib.datasets import ReadWarning, read_table
 
 
 def cases(m: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any], dict[str, Any]]]:
@@ -29,26 +30,25 @@ def cases(m: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any], dict[str,
     yield "a distinct id in each row", table.assign(id=[f"n{i}" for i in range(m)]), {}, {}
 
 
-def timed(read: Callable[[], pd.DataFrame]) -> tuple[float, pd.DataFrame]:
-    start = time.process_time()
-    table = read()
-    return time.process_time() - start, table
+def timed(read: Callable[[], pd.DataFrame]) -> tuple[float, float]:
+    """Return the seconds on the clock and of processor time. pandas may read with several threads."""
+    clock, processor = time.perf_counter(), time.process_time()
+    read()
+    return time.perf_counter() - clock, time.process_time() - processor
 
 
 def main(megabytes: float = 100) -> None:
-    print(f"{'table':34}{'MB':>5}{'gdalib, s':>11}{'pandas, s':>11}{'ratio':>7}")
+    warnings.simplefilter("ignore", ReadWarning)
+    print(f"{'table':34}{'MB':>5}{'gdalib, s':>11}{'pandas, s':>11}{'ratio':>7}{'CPU ratio':>11}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for name, table, form, writing in cases(int(megabytes * 1e6 / 94)):
             table.to_csv(path, index=False, **form, **writing)
-            ours = theirs = np.inf
-            for _ in range(3):
-                seconds, got = timed(partial(read_table, path))
-                ours = min(ours, seconds)
-                seconds, expected = timed(partial(pd.read_csv, path, **form))
-                theirs = min(theirs, seconds)
-            pd.testing.assert_frame_equal(got, expected)
-            print(f"{name:34}{path.stat().st_size / 1e6:5.0f}{ours:11.2f}{theirs:11.2f}{ours / theirs:7.2f}")
+            readers = partial(read_table, path), partial(pd.read_csv, path, **form)
+            pd.testing.assert_frame_equal(readers[0](), readers[1]())
+            ours, theirs = np.min([list(map(timed, readers)) for _ in range(3)], axis=0)
+            size, ratio = path.stat().st_size / 1e6, ours / theirs
+            print(f"{name:34}{size:5.0f}{ours[0]:11.2f}{theirs[0]:11.2f}{ratio[0]:7.2f}{ratio[1]:11.2f}")
 
 
 if __name__ == "__main__":

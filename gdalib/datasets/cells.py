@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -55,23 +57,27 @@ class Column:
 
     def __init__(self, cells: pd.Series, missing: Collection[str], locate: Callable[[str], int]) -> None:
         self.name, self.locate = cells.name, locate
-        self.codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
-        self.values = list(map(tidy, distinct))
-        self.missing = missing
-        self.present = [value for value in self.values if value not in NUMBER_GAPS and value not in missing]
+        self.codes, distinct = pd.factorize(cells)
+        typed = distinct.tolist()
+        self.values = list(map(str.strip if all(map(str.isascii, typed)) else tidy, typed))
+        self.missing = frozenset(missing)
+
+    @cached_property
+    def present(self) -> list[str]:
+        return list(filterfalse((NUMBER_GAPS | self.missing).__contains__, self.values))
 
     def as_text(self, gaps: Collection[str]) -> pd.Series:
-        values = [np.nan if value in gaps or value in self.missing else value for value in self.values]
-        return pd.Series(np.array(values, dtype=object)[self.codes])
+        values = pd.Series(self.values)
+        return pd.Series(values.mask(values.isin(self.missing.union(gaps))).array.take(self.codes), copy=False)
 
     def typed(self, marks: set[str], notes: list[str]) -> pd.Series:
         """Give numbers if every value is one, and otherwise text. `marks` are the likely decimal marks."""
+        if sum(map(is_word, self.values[:1000])) > 900:
+            return self.as_text(GAPS)
         present = self.present
         if all(value.lower() in ("true", "false") for value in self.values):
             return pd.Series(np.array([value.lower() == "true" for value in self.values])[self.codes])
         if self._holds_codes():
-            return self.as_text(GAPS)
-        if len(present) > 1000 and sum(map(is_word, present[:1000])) > 900:
             return self.as_text(GAPS)
         words = {mark: [value for value in present if not NUMBER[mark].fullmatch(value)] for mark in ".,"}
         mark = min(".,", key=lambda mark: (len(words[mark]), mark not in marks))

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ import pandas as pd
 from gdalib.checks import listing
 
 MAX_BYTES = 10**9
+SAMPLE_BYTES = 2**19
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -29,35 +31,45 @@ class Row(NamedTuple):
     last_line: int
     cells: list[str]
 
+    def cell(self, j: int) -> str:
+        return self.cells[j].strip() if j < len(self.cells) else ""
+
     @property
     def filled(self) -> int:
         return sum(1 for cell in self.cells if cell.strip())
 
 
 class File(NamedTuple):
-    """Text as UTF-8 with plain line ends. A workbook's sheet is given as comma-separated text."""
+    """Text as UTF-8; a workbook's sheet is given with commas. `path` is set if it holds these very bytes."""
 
     data: bytes
     is_workbook: bool
+    path: Path | None
 
 
 def load(source: Any, encoding: str | None, sheet: str | None, skip: Iterable[int], notes: list[str]) -> File:
     """Read a path, a file object or an upload, with the lines in `skip` left blank."""
-    data = _content(source)
-    if is_workbook := data.startswith(WORKBOOK_STARTS):
-        data = _sheet(data, sheet, notes).to_csv(header=False, index=False).encode()
+    content = _content(source)
+    if is_workbook := content.startswith(WORKBOOK_STARTS):
+        data = _sheet(content, sheet, notes).to_csv(header=False, index=False).encode()
     else:
-        data = _as_utf8(data, encoding, notes)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return File(without_lines(data, skip), is_workbook)
+        data = _as_utf8(content, encoding, notes)
+    if re.search(rb"\r[^\n]", data[:SAMPLE_BYTES]):
+        data = plain_line_ends(data)
+    data = without_lines(data, skip)
+    on_disk = data is content and isinstance(source, str | os.PathLike)
+    return File(data, is_workbook, Path(source).expanduser() if on_disk else None)
+
+
+def plain_line_ends(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def without_lines(data: bytes, numbers: Iterable[int]) -> bytes:
     """Blank some lines. The others keep their numbers."""
     if not (numbers := [numbers] if isinstance(numbers, int) else list(numbers)):
         return data
-    lines = data.split(b"\n")
+    lines = plain_line_ends(data).split(b"\n")
     for number in numbers:
         if not isinstance(number, int) or not 1 <= number <= len(lines):
             raise ValueError(f"skip takes a list of line numbers from 1 to {len(lines)}, not {number!r}.")
@@ -178,7 +190,7 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
         )
     if text.encoding == "cp1252" and not encoding:
         notes.append("Read as Windows-1252 text. If letters look wrong, pass encoding='cp1251' or the like.")
-    return str(text).lstrip("\ufeff").encode()
+    return data if text.encoding == "utf_8" and not text.bom else str(text).lstrip("\ufeff").encode()
 
 
 def _sheet(data: bytes, sheet: str | None, notes: list[str]) -> pd.DataFrame:

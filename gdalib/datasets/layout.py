@@ -12,7 +12,6 @@ from gdalib.datasets.cells import is_number, is_word
 from gdalib.datasets.files import Row
 
 SAMPLE_ROWS = 200
-SAMPLE_BYTES = 2**19
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,17 @@ class Layout:
     width: int
     sample: list[Row]
 
+    @property
+    def names(self) -> list[str]:
+        return files.column_names(self.header, self.width)
+
     def body(self, data: bytes) -> Iterator[Row]:
-        return (row for row in _rows(data, self.sep) if row.line >= self.first_line)
+        return (row for row in _rows(files.plain_line_ends(data), self.sep) if row.line >= self.first_line)
 
 
 def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: list[str]) -> Layout:
     """Work the layout out from the first rows."""
-    head = data[: data.find(b"\n", SAMPLE_BYTES) + 1 or None]
+    head = files.plain_line_ends(data[: data.find(b"\n", files.SAMPLE_BYTES) + 1 or None])
     sep = sep or max("\t;|, ", key=lambda sep: _fit(list(islice(_rows(head, sep), 50)), sep))
     sample = list(islice(_rows(head, sep), SAMPLE_ROWS))
     if not sample:
@@ -159,7 +162,7 @@ def _find_header(sample: list[Row], notes: list[str]) -> tuple[Row | None, int]:
     ]
 
     def above_numbers(row: Row) -> tuple[list[str], list[str]]:
-        cells = [row.cells[j].strip() for j in numeric if j < len(row.cells)]
+        cells = list(map(row.cell, numeric))
         return list(filter(is_word, cells)), list(filter(is_number, cells))
 
     def is_data(row: Row) -> bool:

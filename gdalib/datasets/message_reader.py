@@ -50,7 +50,8 @@ def read_messages(
     The other options are those of `read_table`.
     """
     notes: list[str] = []
-    data, is_workbook = files.load(source, encoding, sheet, skip, notes)
+    data, is_workbook, _ = files.load(source, encoding, sheet, skip, notes)
+    data = files.plain_line_ends(data)
     sep = "," if is_workbook else sep or max("\t;|,", key=lambda sep: _fit(data, sep))
     rows = _rows(data, sep, is_workbook or quoted)
     top, body = _split_header(rows, header, {text, label} - {None}, notes)
@@ -189,7 +190,7 @@ def _find_header(rows: list[Row], start: int, wanted: set[Any], notes: list[str]
         others = [other.cells[: _extent(other.cells)] for other in rows[start:1000] if other.cells != row.cells]
         places = [*range(len(names) - 1), -1]
         columns = [{cells[j].strip() for cells in others if len(cells) > max(j, 1)} for j in places]
-        if any(name in column for name, column in zip(names, columns, strict=False) if name):
+        if row.filled < 2 and i == start or any(name in column for name, column in zip(names, columns, strict=False) if name):
             break
         repeating = any(1 < len(column) <= len(others) / 2 for column in columns)
         texts, labels = _named(names, TEXT_NAMES), _named(names, LABEL_NAMES)

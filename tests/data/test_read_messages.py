@@ -171,4 +171,4 @@ def test_the_spilled_messages_of_the_kaggle_copy_are_rejoined(shared_file):
     cells = pd.read_csv(path, encoding="cp1252", keep_default_na=False).to_numpy()
     spilled = [i for i, row in enumerate(cells) if any(row[2:])]
     assert (len(texts), labels.count("spam"), len(spilled)) == (5572, 747, 50)
-    assert all(texts[i] == ",".join(cells[i, 1:]).rstrip(",") for i in spilled)
+    assert all(texts[i] == ",".join(cells[i, 1:]).rstrip(",").replace("\r", "\n") for i in spilled)

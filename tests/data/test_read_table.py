@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gdalib.datasets import ReadWarning, files, layout, read_table, table_reader
+from gdalib.datasets import ReadWarning, files, layout, parsing, read_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::gdalib.datasets.ReadWarning")
 
@@ -33,7 +33,7 @@ EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 def size(request, monkeypatch):
     """Large files take a quicker route. Send every test down both."""
     if request.param == "large":
-        monkeypatch.setattr(table_reader, "SMALL_BYTES", 0)
+        monkeypatch.setattr(parsing, "SMALL_BYTES", 0)
 
 
 def read(content, **options):
@@ -241,6 +241,13 @@ def test_paths_open_files_and_uploads(tmp_path):
         pd.testing.assert_frame_equal(read_table(source), TABLE)
     with pytest.raises(FileNotFoundError, match="nothing.csv"):
         read_table(tmp_path / "nothing.csv")
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_a_path_gives_the_same_as_an_open_file(form, tmp_path):
+    content, path = SAVED_AS[form], tmp_path / "table.txt"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    pd.testing.assert_frame_equal(read_table(path), TABLE)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch):
