@@ -134,7 +134,8 @@ def penguin_boundary() -> None:
 
 def three_species() -> None:
     """The fit to all three species."""
-    fig, ax = plots.subplots(size=(8.6, 4.3))
+    fig, ax = plots.subplots(size=(9, 4))
+    fig.set_layout_engine("compressed")  # the usual layout clips the labels of axes with a fixed aspect
     _fitted(ax, 3)
     fig.legend(loc="outside upper center", ncols=4, frameon=False, markerscale=1.5)
     show.figure(

@@ -41,7 +41,8 @@ def two_thresholds() -> live.Explorer:
         for cut in cuts:
             cut.set_data(np.outer(roots, [1, 1, np.nan]).ravel(), np.tile([-8, 8, np.nan], len(roots)))
         found = " and ".join(f"{root:z.2f}" + " (out of view)" * bool(abs(root) > 8) for root in roots)
-        return {"log-odds": f"{A[0, 0]:z.3f} x² {b[0]:+z.3f} x {c:+z.3f}", "thresholds": found or "none"}
+        formula = f"{A[0, 0]:z.3f} x² + {b[0]:z.3f} x + {c:z.3f}".replace("+ -", "− ")
+        return {"log-odds": formula, "thresholds": found or "none"}
 
     def handles(k: int) -> list[live.Handle]:
         """One on the peak, and one on the outer slope, a standard deviation away."""

@@ -37,7 +37,7 @@ def _why_no_fit(Sigma: Matrix, pooled: Matrix, shared: bool) -> str:
         remedy = "A feature varies within neither class, so move or add a point."
     else:
         remedy = "Add a point, or raise " + ("shrinkage." if _flat(pooled) else "pooling or shrinkage.")
-    return f"{'the shared Σ' if shared else f'Σ for {classes}'} is singular. {remedy}"
+    return f"No fit: {'the shared Σ' if shared else f'Σ for {classes}'} is singular. {remedy}"
 
 
 def _points(
@@ -77,9 +77,9 @@ def edit_points() -> live.Explorer:
                     f"{np.sum(models[name].predict(X) != y)} wrong" if name in models else "no fit"
                 )
             if v.structure not in models:
-                readout["Why no fit"] = _why_no_fit(Sigmas[v.structure], pooled, STRUCTURES[v.structure][0])
+                readout[""] = _why_no_fit(Sigmas[v.structure], pooled, STRUCTURES[v.structure][0])
         else:
-            readout["Why no fit"] = "a class with no points has no mean. Add a point to it."
+            readout[""] = "No fit: a class with no points has no mean. Add a point to it."
         shade.set(models.get(v.structure))
         curve.set(models.get(v.structure))
         line.set(models.get("shared, full"))

@@ -142,7 +142,7 @@ def test_a_singular_class_has_no_boundary_until_it_is_pooled_or_shrunk(editor):
     assert list(editor.readout.values())[2:] == ["0 wrong"] * 4
     editor.press("Two ▲")
     assert editor.readout["separate, full"] == "no fit"
-    assert "Σ for ▲ is singular" in editor.readout["Why no fit"]
+    assert "Σ for ▲ is singular" in editor.readout[""]
     assert not len(drawn(editor, "chosen model")) and len(drawn(editor, "shared, full"))
     for remedy in ("pooling", "shrinkage"):
         assert len(drawn(editor.press("Two ▲").set(**{remedy: 0.01}), "chosen model"))
@@ -161,13 +161,13 @@ def test_a_singular_class_has_no_boundary_until_it_is_pooled_or_shrunk(editor):
 )
 def test_points_with_no_fit_get_a_reason(editor, points, reason):
     editor.set(points=np.array(points, float).reshape(-1, 3))
-    assert reason in editor.readout["Why no fit"]
+    assert reason in editor.readout[""]
     assert not len(drawn(editor, "chosen model")) and not len(drawn(editor, "shared, full"))
 
 
 def test_a_class_can_be_emptied_and_rebuilt_with_buttons_alone(editor):
     assert editor.press("Empty that class").readout["points"] == "10 ●, 0 ▲"
-    fits = ["Why no fit" not in editor.press("Add a point").readout for _ in range(4)]
+    fits = ["" not in editor.press("Add a point").readout for _ in range(4)]
     assert fits == [False, False, True, True]
     assert pdist(drawn(editor, "class 1")).min() > 0.5
     assert editor.set(new_class=0).press("Add a point").readout["points"] == "11 ●, 4 ▲"
