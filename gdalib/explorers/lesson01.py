@@ -124,7 +124,7 @@ def bayes_rule() -> live.Explorer:
             "p(x | y)": "● {:#.2g} ▲ {:#.2g}".format(*density[-1]),
             "× prior": "● {:#.2g} ▲ {:#.2g}".format(*joint[-1]),
             "evidence": f"{joint[-1].sum():#.2g}",
-            "P(Chinstrap | x)": _chance(posterior[-1, 1]),
+            "P(▲ | x)": _chance(posterior[-1, 1]),
             "boundary": " and ".join(f"{t:.1f} mm" for t in thresholds) or "none in view",
         }
 

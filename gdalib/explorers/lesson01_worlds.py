@@ -9,6 +9,7 @@ from gdalib.arrays import Codes, Data, Matrix
 from gdalib.explorers.lesson01 import BILLS, Hill, bill_axes, birds
 
 MOST_BIRDS = 300
+HUMP_SD = 2.0
 COIN_HEIGHT = 0.235
 ROWS = np.array([-0.018, -0.046])  # the heights at which each class's birds are strewn
 
@@ -79,7 +80,7 @@ def two_worlds() -> live.Explorer:
     log_joint_a, log_posterior = model.log_joint(points), model.predict_log_proba(points)
 
     fig, (left, middle, right) = plots.subplots(1, 3, width_ratios=[6, 6, 5])
-    a, b = World(left, "A", seed=4), World(middle, "B", seed=4)
+    a, b = World(left, "A", seed=1), World(middle, "B", seed=1)
     a.describe(log_joint_a[grid])
     bill_axes(right, "P(Chinstrap | x)", -0.03, 1.03)
     right.set_yticks([0, 0.5, 1])
@@ -91,7 +92,7 @@ def two_worlds() -> live.Explorer:
 
     def log_evidence(v: live.Values, x: Matrix) -> Matrix:
         """World B's p(x): half of the birds in each of two humps."""
-        humps = (gaussian.log_density(x - centre, np.zeros(1), [[v.width**2]]) for centre in (v.one, v.two))
+        humps = (gaussian.log_density(x - centre, np.zeros(1), [[HUMP_SD**2]]) for centre in (v.one, v.two))
         return np.logaddexp(*humps) - np.log(2)
 
     def hump(name: str) -> live.Handle:
@@ -119,9 +120,8 @@ def two_worlds() -> live.Explorer:
         update,
         controls={
             "birds": live.slider("birds drawn", 150, 1, MOST_BIRDS, 1),
-            "one": live.slider("B: hump one", 35, 35, 53, 0.1),
-            "two": live.slider("B: hump two", 46, 35, 53, 0.1),
-            "width": live.slider("B: hump width", 2, 2, 3, 0.02),
+            "one": live.slider("B: hump one", 35, 33, 55, 0.1),
+            "two": live.slider("B: hump two", 46, 33, 55, 0.1),
             "waiting": live.Value(False),
         },
         handles=[hump("one"), hump("two")],

@@ -76,14 +76,15 @@ def _matrix_panel(ax: Axes) -> list[Text]:
     ax.text(0.5, 0.92, "Σ", size=17, ha="center")
     for edge, inward in (0.02, 0.07), (0.98, 0.93):
         ax.plot([inward, edge, edge, inward], [0.89, 0.89, 0.69, 0.69], color="black", lw=1.5)
-    return [ax.text(x, y, "", size=14, ha="right") for y in (0.81, 0.72) for x in (0.46, 0.92)]
+    return [ax.text(x, y, "", size=13, ha="right") for y in (0.81, 0.72) for x in (0.45, 0.89)]
 
 
 def covariance_ellipse() -> live.Explorer:
     """A covariance matrix and its ellipse, each of which changes the other."""
-    fig, (panel, ax) = plots.subplots(1, 2, size=(6.9, 4.4), width_ratios=[1, 2.7])
+    fig, (panel, ax) = plots.subplots(1, 2, size=(6.2, 4.0), width_ratios=[1, 2.6])
     plots.plane(ax, 5.8, 5.2)
     ax.grid(color="0.92", lw=0.8)
+    ax.yaxis.labelpad = -6
     ax.set(axisbelow=True, xticks=range(-4, 5, 2), yticks=range(-4, 5, 2))
     entries = _matrix_panel(panel)
     (ring,) = ax.plot([], [], color=INK, lw=2.2, label="radius r", zorder=3)

@@ -37,7 +37,7 @@ class Camera:
 
     def __post_init__(self) -> None:
         turn, tilt = np.radians([self.turn, self.tilt])
-        self.spin = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+        self.spin = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
         self.squash, self.rise = np.sin(tilt), np.cos(tilt)
         below = (np.sqrt(2) * FLOOR + 0.4) * self.squash + 0.5
         above = max(below, (LIFT + STRETCH * max(self.peak, TICKS[-1])) * self.rise + 2 * self.squash)
@@ -139,8 +139,8 @@ def gaussian_surface() -> live.Explorer:
         caption.set_position((0.25 - VIEW[0], levels[0] - 0.45))
         for mark, level in zip(marks, levels, strict=True):
             mark.set_position((0.7 - VIEW[0], level))
-        for artist in ruler, caption, *marks:
-            artist.set_visible(levels[1] - levels[0] > 0.6)
+        for artist in ruler, caption, share, *marks:
+            artist.set_visible(levels[1] - levels[0] > 0.6)  # from above, the ruler has no length
         return {
             "det Σ": f"{np.linalg.det(Sigma):.2f}",
             "peak": f"{density[-1]:.3f}",
@@ -156,7 +156,7 @@ def gaussian_surface() -> live.Explorer:
             "sy": live.slider("sd σ₂", 0.9, 0.6, 1.4, 0.01),
             "rho": live.slider("correlation ρ", 0.5, -0.9, 0.9, 0.01),
             "mass": live.slider("cap's mass, %", 75, 5, 99, 1),
-            "turn": live.slider("turn, °", -20, -90, 90, 1),
+            "turn": live.slider("turn, °", 15, -90, 90, 1),
             "tilt": live.slider("tilt, °", 24, 5, 90, 1),
         },
         handles=[_view_pad(ax)],

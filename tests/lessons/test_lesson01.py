@@ -25,9 +25,7 @@ def posterior(x):
 
 
 def joint_b(x, v):
-    return (
-        posterior(x) * stats.norm([v.one, v.two], v.width).pdf(np.asarray(x)[..., None]).mean(-1)[..., None]
-    )
+    return posterior(x) * stats.norm([v.one, v.two], 2).pdf(np.asarray(x)[..., None]).mean(-1)[..., None]
 
 
 def lines(ax, name):
@@ -92,7 +90,7 @@ def test_handles_set_the_bells_the_prior_and_the_bird(rule):
 
 
 def test_what_the_lesson_says_to_try_with_bayes_rule(rule):
-    chance = "P(Chinstrap | x)"
+    chance = "P(▲ | x)"
     assert (rule.readout[chance], rule.readout["boundary"]) == ("0.46", "44.1 mm")
     cuts = [lines(rule.set(phi=phi).figure.axes[1], "decision boundary")[0][0, 0] for phi in (0.34, 0.35)]
     assert cuts[0] > 44 > cuts[1]
@@ -120,7 +118,7 @@ def test_the_worlds_differ_and_share_a_posterior(worlds):
         assert orange / (blue + orange) == pytest.approx(prior, abs=1e-3)
         assert float(worlds.readout["Bayes error"].split()[-1][:-1]) == pytest.approx(100 * error, abs=0.07)
         score = np.log(joint_b(X, v)[np.arange(len(Y)), Y]).sum()
-        assert worlds.readout["joint ℓ"] == f"A -675.3, B {score:.1f}" and score < -700
+        assert worlds.readout["joint ℓ"] == f"A -675.3, B {score:.1f}"
         assert worlds.readout["conditional ℓ"] == "A -25.5, B -25.5"
 
 
@@ -142,7 +140,8 @@ def test_a_step_tosses_y_and_the_next_draws_x(worlds):
     assert worlds.drag("hump one", 40, 0).values.one == 40
 
 
-def test_the_bayes_errors_in_the_prose(worlds):
+def test_the_worlds_numbers_in_the_prose(worlds):
+    says(f"only −{worlds.readout['joint ℓ'].split('-')[-1]} in World B")
     a, _, far = worlds.press("Far apart").readout["Bayes error"].replace(",", "").split()[1:]
     crowded = worlds.press("Crowded border").readout["Bayes error"].split()[-1]
     assert a == f"{integrate.quad(lambda x: joint_a(x).min(), 20, 70, points=[44.1])[0]:.1%}"

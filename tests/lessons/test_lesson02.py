@@ -90,7 +90,7 @@ def test_the_camera_looks_from_above_and_from_the_side():
     points = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])
     for turn, tilt, expected in [
         (0, 90, [[1, 0], [0, 1]]),
-        (90, 90, [[0, -1], [1, 0]]),
+        (90, 90, [[0, 1], [-1, 0]]),
         (0, 30, [[1, 0], [0, 0.5]]),
     ]:
         camera = Camera(turn, tilt, 0.1)
