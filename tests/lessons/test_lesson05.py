@@ -115,6 +115,12 @@ def test_only_gda_follows_a_far_point_on_its_own_side(outlier):
     assert turn("GDA") > 20 and turn("logistic") > 20
 
 
+def test_an_explorer_can_open_at_a_preset(outlier):
+    opened = explorers.drag_an_outlier("Far, own side")
+    assert opened.readout == outlier.press("Far, own side").readout
+    opened.close()
+
+
 def test_the_penguin_numbers():
     birds = datasets.penguins(["bill_length_mm", "bill_depth_mm"], ["Adelie", "Chinstrap"])
     X, y = birds.X.to_numpy(), (birds.y == "Chinstrap").astype(int)
