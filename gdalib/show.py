@@ -18,6 +18,7 @@ from pygments.lexers import PythonLexer
 
 STILL_DPI = 160
 LINE_INCHES = 0.22
+PLOT_HEIGHT = "Plot height"  # noted in each PNG: the rows of pixels above the captions
 NOT_LIVE = "A still picture. Run this cell to make it live."
 
 
@@ -54,11 +55,11 @@ def still(
         for i, (line, colour) in enumerate(lines)
     ]
     box = Bbox.from_extents(0, -(len(lines) + 0.2) * LINE_INCHES, width, height) if lines else None
-    png = io.BytesIO()
+    png, notes = io.BytesIO(), {"Software": None, PLOT_HEIGHT: str(round(height * STILL_DPI))}
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            fig.savefig(png, format="png", dpi=STILL_DPI, bbox_inches=box)
+            fig.savefig(png, format="png", dpi=STILL_DPI, bbox_inches=box, metadata=notes)
     finally:
         for caption in captions:
             caption.remove()

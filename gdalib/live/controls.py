@@ -36,7 +36,7 @@ def slider(
     step = step or 10.0 ** math.floor(math.log10((high - low) / 50))
     options = {"description": label, "value": value, "min": low, "max": high, "step": step}
     if log:
-        return ipywidgets.FloatLogSlider(**options, readout_format=".3~g")
+        return ipywidgets.FloatLogSlider(**options, readout_format=".3g")
     if isinstance(step, int):
         return ipywidgets.IntSlider(**options)
     decimals = len(f"{step:f}".rstrip("0").partition(".")[2])

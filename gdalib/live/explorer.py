@@ -115,6 +115,9 @@ class Explorer(ipywidgets.VBox):
             del self.controls, self.buttons, self.canvas
             self.children = ()
 
+    def __del__(self) -> None:
+        """Do nothing: ipywidgets holds an open widget until Python exits, when it is too late to close it."""
+
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Give the live widget together with a still, for wherever there is no kernel."""
         numbers = [f"{name}: {value}" if name else value for name, value in self.readout.items()]

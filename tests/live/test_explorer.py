@@ -81,6 +81,12 @@ def test_values_stay_on_their_sliders():
     assert explorer.set(a=np.nan).values.a == 1.23
 
 
+def test_a_log_slider_steps_in_the_exponent():
+    controls = {"a": live.slider("a", 1, 0.01, 100, 0.5, log=True)}
+    explorer = live.Explorer(plots.subplots()[0], lambda v: None, controls=controls, description="")
+    assert [explorer.set(a=a).values.a for a in (9, 0, 1e9)] == pytest.approx([10, 0.01, 100])
+
+
 def test_an_arrow_key_moves_even_a_coarse_slider():
     explorer = make()
     report(explorer, ["nudge", 0, 0, [0, 5]])
