@@ -83,12 +83,12 @@ def reachable(control: Control, value: Any) -> Any:
     return control.base**place if log else place
 
 
-def assign(control: Control, trait: str, value: Any) -> None:
-    """Set a trait. If the next frame will carry it to the browser, spare ipywidgets a message of its own."""
+def assign(control: Control, trait: str, value: Any, quiet: bool) -> None:
+    """Set a trait. If `quiet`, leave it to the next frame to tell the browser, which saves a message."""
     if trait == "value":
         value = reachable(control, value)
     elif isinstance(value, list):  # the indices of a multiple choice, from JSON
         value = tuple(value)
-    quiet = not isinstance(control, Value) and trait == wire_key(control)
+    quiet = quiet and trait == wire_key(control)
     with ipywidgets.Widget._lock_property(control, **{trait: value}) if quiet else nullcontext():
         setattr(control, trait, value)

@@ -53,7 +53,7 @@ class Explorer(ipywidgets.VBox):
         self._pieces: Iterator[Readout] | None = None
         self._lock = threading.RLock()  # JupyterLab delivers input on a thread of its own
         self._changed: set[str] = set()
-        self._gathering = False
+        self._gathering = self._from_browser = False
         for control in self.controls.values():
             control.value = reachable(control, control.value)
         self._defaults = vars(self.values)
@@ -134,7 +134,7 @@ class Explorer(ipywidgets.VBox):
     def _assign(self, changes: Changes) -> None:
         self._require_controls(changes)
         for name, value in changes.items():
-            assign(self.controls[name], "value", value)
+            assign(self.controls[name], "value", value, self._from_browser)
 
     def _press(self, label: str) -> None:
         _named(label, self.buttons, "button")
@@ -155,7 +155,7 @@ class Explorer(ipywidgets.VBox):
     def _apply(self, events: list[list[Any]]) -> None:
         for kind, target, *details in events:
             if kind == "set":
-                assign(self.controls[target], self.canvas.controls[target][1], *details)
+                assign(self.controls[target], self.canvas.controls[target][1], details[0], quiet=True)
             elif kind == "press":
                 self._press(target)
             elif kind == "nudge":
@@ -186,7 +186,7 @@ class Explorer(ipywidgets.VBox):
         """
         with self._lock:
             began, failure, whole = time.perf_counter(), None, bool(request and request["whole"])
-            self._gathering = True
+            self._gathering, self._from_browser = True, request is not None
             try:
                 change()
                 if self._changed:

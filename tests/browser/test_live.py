@@ -113,6 +113,14 @@ def test_the_last_frame_shows_the_last_input_in_both_views(page, jupyter):
     assert (shown(explorer, "a"), on_slider(explorer), picture(explorer)) == (last, last, final)
 
 
+def test_a_preset_pressed_before_display_holds(page, jupyter):
+    jupyter.run(page, jupyter.write(DEMO.removesuffix("demo\n") + "demo.press('Right')"))
+    explorer = reveal(page, "demo =")
+    expect(explorer.locator(".gdalib-readout")).to_contain_text("a 4.00")
+    explorer.get_by_label("note").fill("later")
+    assert (shown(explorer, "note"), shown(explorer, "a"), on_slider(explorer)) == ("later", "4.00", "4.00")
+
+
 def test_an_error_and_a_long_wait_each_get_a_message_and_then_recover(page, jupyter):
     explorer = start(page, jupyter)
     explorer.get_by_role("slider").press("Home")
