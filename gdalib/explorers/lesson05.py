@@ -13,14 +13,6 @@ LOGISTIC_LINE: dict[str, Any] = {"color": plots.COLORS[2], "ls": "-.", "lw": 2.6
 TRUTH = "#b0b0b0"
 
 
-def opened_at(explorer: live.Explorer, preset: str) -> live.Explorer:
-    """Press a preset before the explorer is shown, when no frame can yet carry its values to the browser."""
-    for control in explorer.press(preset).controls.values():
-        if not isinstance(control, live.Value):
-            control.send_state()
-    return explorer
-
-
 def _signed(number: float) -> str:
     rounded = round(float(number), 2)
     return f"{'−' if rounded < 0 else '+'} {abs(rounded):.2f}"
@@ -33,7 +25,7 @@ def _polynomial(*coefficients: float) -> str:
     return text[0].strip("+") + text[2:]
 
 
-def sigmoid_posterior(preset: str = "Reset") -> live.Explorer:
+def sigmoid_posterior() -> live.Explorer:
     """Two classes on a line, under their posterior and its log-odds, with the sigmoid that GDA learns."""
     from gdalib.datasets import worlds
 
@@ -91,7 +83,7 @@ def sigmoid_posterior(preset: str = "Reset") -> live.Explorer:
             dots[k].set_visible(poisson)
         return {"True log-odds": _polynomial(*truth), "GDA's log-odds": _polynomial(theta[0], theta_0)}
 
-    explorer = live.Explorer(
+    return live.Explorer(
         fig,
         update,
         controls={
@@ -116,7 +108,6 @@ def sigmoid_posterior(preset: str = "Reset") -> live.Explorer:
         "prior. Above them are the posterior from Bayes' rule and its log-odds, with GDA's version of each "
         "dashed.",
     )
-    return opened_at(explorer, preset)
 
 
 def _overlapping_classes() -> tuple[Matrix, Codes]:
@@ -124,7 +115,7 @@ def _overlapping_classes() -> tuple[Matrix, Codes]:
     return np.random.default_rng(5).standard_normal((60, 2)) + np.outer(2 * y - 1, [1.1, 0]), y
 
 
-def drag_an_outlier(preset: str = "Reset") -> live.Explorer:
+def drag_an_outlier() -> live.Explorer:
     """One example of class 1 to drag away from the rest, while GDA and logistic regression refit."""
     others, labels = _overlapping_classes()
     y = np.append(labels, 1)
@@ -152,7 +143,7 @@ def drag_an_outlier(preset: str = "Reset") -> live.Explorer:
             "Logistic, conditional ℓ": f"{discriminative.predict_log_proba(X)[own].sum():.1f}",
         }
 
-    explorer = live.Explorer(
+    return live.Explorer(
         fig,
         update,
         controls={
@@ -168,7 +159,6 @@ def drag_an_outlier(preset: str = "Reset") -> live.Explorer:
         "ellipses and dashed line follow it, and so does logistic regression's dash-dot line. Faint lines "
         "show both fits without it.",
     )
-    return opened_at(explorer, preset)
 
 
 def two_fits_to_penguins() -> None:

@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator
 
 from gdalib import efficiency, fit_lda, fit_logistic, gaussian, live, plots, show, simulation
 from gdalib.arrays import Matrix
-from gdalib.explorers.lesson05 import GDA_LINE, LOGISTIC_LINE, TRUTH, opened_at
+from gdalib.explorers.lesson05 import GDA_LINE, LOGISTIC_LINE, TRUTH
 
 STYLES = GDA_LINE, LOGISTIC_LINE
 ROUNDS, REPEATS = 6, 40
@@ -40,7 +40,7 @@ class _Banded:
         self.line.set_data(sizes, 100 * errors.mean(axis=1))
 
 
-def learning_curves(preset: str = "Reset") -> live.Explorer:
+def learning_curves() -> live.Explorer:
     """The measured error of both models against the training size, in a world that you set."""
     from gdalib.datasets import worlds
 
@@ -86,7 +86,7 @@ def learning_curves(preset: str = "Reset") -> live.Explorer:
                 readout[f"m = {simulation.SIZES[j]}"] = f"GDA {gda:.1%}, logistic {logistic:.1%}"
             yield readout | {"Training sets": f"{rounds * REPEATS} of {ROUNDS * REPEATS}"}
 
-    explorer = live.Explorer(
+    return live.Explorer(
         fig,
         update,
         controls={
@@ -108,10 +108,9 @@ def learning_curves(preset: str = "Reset") -> live.Explorer:
         "logistic regression falls towards the Bayes error as the training set grows. Right: the excess "
         "over the Bayes error, on logarithmic axes. Bands hold the middle half of the training sets.",
     )
-    return opened_at(explorer, preset)
 
 
-def spambase_transform(preset: str = "Reset") -> live.Explorer:
+def spambase_transform() -> live.Explorer:
     """Bend every Spambase feature by one power, and see a histogram and both models' held-out accuracy."""
     from scipy.special import boxcox
 
@@ -175,7 +174,7 @@ def spambase_transform(preset: str = "Reset") -> live.Explorer:
         "the character !": "!",
         "the word free": "free",
     }
-    explorer = live.Explorer(
+    return live.Explorer(
         fig,
         update,
         controls={
@@ -187,7 +186,6 @@ def spambase_transform(preset: str = "Reset") -> live.Explorer:
         "that GDA fits to them. Right: the held-out accuracy of GDA and of logistic regression on all the "
         "features, in each of five folds and on average.",
     )
-    return opened_at(explorer, preset)
 
 
 def efron_curve() -> None:

@@ -116,7 +116,7 @@ def test_only_gda_follows_a_far_point_on_its_own_side(outlier):
 
 
 def test_an_explorer_can_open_at_a_preset(outlier):
-    opened = explorers.drag_an_outlier("Far, own side")
+    opened = explorers.drag_an_outlier().press("Far, own side")
     assert opened.readout == outlier.press("Far, own side").readout
     opened.close()
 
