@@ -50,7 +50,7 @@ class LogisticModel(Classifier):
     """P(y=1 | x) = sigmoid(theta @ x + theta_0), where theta has shape (d,) and theta_0 is a number.
 
     Past two classes, theta has shape (K, d), theta_0 has shape (K,), and softmax replaces the sigmoid.
-    `steps` is the number of Newton steps that the fit took.
+    `steps` is the number of Newton steps that the fit took. On large tables it counts quasi-Newton ones too.
     """
 
     theta: Parameter
