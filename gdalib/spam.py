@@ -107,7 +107,11 @@ class SpamFilter:
 
     def refit(self, **options: Any) -> "SpamFilter":
         """Return this filter with another `alpha`, `priors` or `event_model`. No message is read again."""
-        current = {"event_model": self.event_model, "alpha": self.alpha, "priors": self.priors}
+        current: dict[str, Any] = {
+            "event_model": self.event_model,
+            "alpha": self.alpha,
+            "priors": self.priors,
+        }
         return _fit(self.vocabulary, self.counts, self.labels, **(current | options))
 
     def evidence(self, message: str, *, label: Any = None, against: Any = None) -> Evidence:

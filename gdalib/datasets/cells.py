@@ -26,7 +26,9 @@ CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number, it would lose digits
 
 def tidy(cell: str) -> str:
     """Trim a cell, and give one spelling to values that look the same."""
-    return cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.replace("\u00a0", " ")).strip()
+    return (
+        cell.strip() if cell.isascii() else unicodedata.normalize("NFC", cell.replace("\u00a0", " ")).strip()
+    )
 
 
 def is_number(cell: str) -> bool:
@@ -68,7 +70,9 @@ class Column:
 
     def as_text(self, gaps: Collection[str]) -> pd.Series:
         values = pd.Series(self.values)
-        return pd.Series(values.mask(values.isin(self.missing.union(gaps))).array.take(self.codes), copy=False)
+        return pd.Series(
+            values.mask(values.isin(self.missing.union(gaps))).array.take(self.codes), copy=False
+        )
 
     def typed(self, marks: set[str], notes: list[str]) -> pd.Series:
         """Give numbers if every value is one, and otherwise text. `marks` are the likely decimal marks."""

@@ -132,7 +132,8 @@ def left_out(what: str, dropped: list[Row]) -> list[str]:
 
 
 def remedy(lines: list[int]) -> str:
-    return f"Mend the file, or pass skip={lines[:20]} to leave {'those lines' if lines[1:] else 'that line'} out."
+    which = "those lines" if lines[1:] else "that line"
+    return f"Mend the file, or pass skip={lines[:20]} to leave {which} out."
 
 
 def tell(notes: list[str]) -> None:
@@ -185,7 +186,8 @@ def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     ).best()
     if text is None or "\0" in str(text):
         raise ValueError(
-            f"The file is not a workbook, nor plain text (with no NUL) in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            "The file is not a workbook, nor plain text (with no NUL characters) in "
+            f"{encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "If it is compressed, unpack it. If it is text, name its encoding, as in encoding='cp1251'."
         )
     if text.encoding == "cp1252" and not encoding:

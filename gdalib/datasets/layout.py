@@ -50,7 +50,12 @@ def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: 
     notes += files.left_out("a title", sample[: start - bool(top)])
     if not (body := sample[start:]):
         raise ValueError("The file has a header but no rows. If that line is data, pass header=False.")
-    if not top and start and sep == "," and all(row.cells[1:] and is_number(",".join(row.cells)) for row in body):
+    if (
+        not top
+        and start
+        and sep == ","
+        and all(row.cells[1:] and is_number(",".join(row.cells)) for row in body)
+    ):
         raise ValueError(
             f"Line {body[0].line} may be two numbers or one with a decimal comma. "
             "Pass header=False and skip=[1] for two, or sep=';' for one."
@@ -88,7 +93,7 @@ def strays(data: bytes, layout: Layout, notes: list[str]) -> list[int]:
         first, lines = ragged[0], [row.line for row in ragged]
         others = f" So {listing('does line', 'do lines', lines[1:])}." if lines[1:] else ""
         raise ValueError(
-            f"Line {first.line} has the wrong number of cells, {len(first.cells)} in place of {layout.least}: "
+            f"Line {first.line} has the wrong number of cells, {len(first.cells)} and not {layout.least}: "
             f"{files.quoted(first.cells)}.{others} {files.remedy(lines)} "
             f"If the separator is not {layout.sep!r}, pass sep=."
         )
@@ -138,8 +143,9 @@ def _fit(sample: list[Row], sep: str) -> float:
 
 
 def _uncut(cell: str) -> bool:
-    parts = re.split(r"[\s,;|]+", cell.strip())
-    return not is_number(cell) and (sum(map(is_number, parts)) > 1 or cell.endswith((",", ";")))
+    marked, spaced = re.split("[,;|]", cell), cell.split()[:2]
+    numbers = max(sum(map(is_number, parts)) for parts in (marked, spaced))
+    return not is_number(cell) and (numbers > 1 or cell.endswith((",", ";")))
 
 
 def _has_row_names(body: list[Row], width: int) -> bool:
@@ -171,7 +177,11 @@ def _find_header(sample: list[Row], notes: list[str]) -> tuple[Row | None, int]:
 
     first = next((i for i, row in enumerate(sample) if is_data(row)), len(sample))
     # A title has one cell, at the left. A header has more, or leaves the first name empty.
-    wide = [i for i in range(first) if sample[i].filled + (sample[i].cells[left : left + 1] == [""]) >= max(used / 2, min(used, 2))]
+    wide = [
+        i
+        for i in range(first)
+        if sample[i].filled + (sample[i].cells[left : left + 1] == [""]) >= max(used / 2, min(used, 2))
+    ]
     i = max(wide, key=lambda i: (len(sample[i].cells) in (width, width - 1), sample[i].filled), default=first)
     i = 0 if i == len(sample) else i
     row = sample[i]

@@ -1,6 +1,5 @@
 """Read a user's labelled messages, whole and as typed."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -12,22 +11,10 @@ from gdalib.checks import listing
 from gdalib.datasets import files
 from gdalib.datasets.cells import is_number, tidy
 from gdalib.datasets.files import Row
+from gdalib.datasets.quotes import message_rows
 
 # Usual names for the two columns, the likeliest first.
-TEXT_NAMES = (
-    "text",
-    "message",
-    "body",
-    "content",
-    "sms",
-    "email",
-    "mail",
-    "comment",
-    "review",
-    "tweet",
-    "msg",
-    "v2",
-)
+TEXT_NAMES = ("text", "message", "body", "content", "sms", "email", "mail", "comment", "review", "msg", "v2")
 LABEL_NAMES = ("label", "class", "category", "spam", "target", "type", "sentiment", "v1")
 
 
@@ -53,7 +40,7 @@ def read_messages(
     data, is_workbook, _ = files.load(source, encoding, sheet, skip, notes)
     data = files.plain_line_ends(data)
     sep = "," if is_workbook else sep or max("\t;|,", key=lambda sep: _fit(data, sep))
-    rows = _rows(data, sep, is_workbook or quoted)
+    rows = message_rows(data, sep, is_workbook or quoted)
     top, body = _split_header(rows, header, {text, label} - {None}, notes)
 
     width = _extent(top.cells) if top else _width(body)
@@ -91,7 +78,7 @@ def _extent(cells: list[str]) -> int:
 
 
 def _width(body: list[Row]) -> int:
-    """Count the columns. A message that holds the separator spills over, so the shortest rows are the guide."""
+    """Count the columns by the shortest rows, since a message that holds the separator spills over."""
     cut = [row.cells for row in body if row.filled > 1]
     return min(*map(len, cut), median_high(map(_extent, cut)))
 
@@ -102,49 +89,6 @@ def _fit(data: bytes, sep: str) -> tuple[float, int]:
     cut = [cells[: _extent(cells)] for cells in rows if len(cells) > 1]
     ends = min(len({cells[0] for cells in cut}), len({cells[-1] for cells in cut}))
     return round(len(cut) / max(len(rows), 1), 1), -ends
-
-
-def _rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
-    """Cut the file into rows, deciding whether its quotes are CSV's or the messages' own."""
-    typed = list(files.rows(data, sep, quoting=csv.QUOTE_NONE))
-    spaced = sep != "\t" and all(row.cells[1][:1] in ("", " ") for row in typed if row.cells[1:])
-    if quoted or (quoted is None and b'"' in data):
-        try:
-            rows = list(files.rows(data, sep, strict=True, skipinitialspace=spaced))
-            if quoted:
-                return rows
-            _refuse_swallowed_rows(rows, sep)
-            if sep != "\t" or _quotes_do_work(rows, typed):
-                return rows
-        except ValueError as error:
-            wrapped = re.compile(rf'(^|[{sep}] ?)".*"([{sep}]|$)')
-            if quoted or (sep != "\t" and any(wrapped.search(sep.join(row.cells)) for row in typed)):
-                raise ValueError(f"{error} If its quotes all belong to the messages, pass quoted=False.") from None
-    for row in typed if spaced else []:
-        row.cells[1:2] = [cell[1:] for cell in row.cells[1:2]]
-    return typed
-
-
-def _quotes_do_work(rows: list[Row], typed: list[Row]) -> bool:
-    """Tabs need no quotes, so these are CSV's only if they protect something or are on every row."""
-    with_quote = [cell for row in typed for cell in row.cells if '"' in cell]
-    opened = [cell for cell in with_quote if cell.startswith('"')]
-    needed = any('"' in cell or "\t" in cell for row in rows for cell in row.cells)
-    everywhere = len(opened) >= max(len(rows) - 1, 2)
-    if any(row.last_line > row.line or "\t" in "".join(row.cells) for row in rows):
-        return True
-    return len(opened) == len(with_quote) and (needed or everywhere)
-
-
-def _refuse_swallowed_rows(rows: list[Row], sep: str) -> None:
-    """Two stray quotes make valid CSV of the rows between them, but those lines still carry labels."""
-    for end, inner in ((0, slice(1, None)), (-1, slice(-1))):
-        labels = {row.cells[end] for row in rows} - {""}
-        for row in (row for row in rows if row.last_line > row.line):
-            lines = [line.split(sep) for line in sep.join(row.cells).split("\n") if line][inner]
-            labelled = all(cells[1:] and (cells[end].isalnum() or cells[end] in labels) for cells in lines)
-            if labelled and any(cells[end] in labels for cells in lines):
-                raise files.unclosed_quote(row.line)
 
 
 def _named(names: list[str], usual: tuple[str, ...]) -> list[int]:
@@ -162,7 +106,9 @@ def _split_header(
 ) -> tuple[Row | None, list[Row]]:
     """Return the header, if there is one, and the rows of messages."""
     if not any(row.filled > 1 for row in rows):
-        raise ValueError("No line holds a label and a message. Put a tab or a comma between them, or pass sep=.")
+        raise ValueError(
+            "No line holds a label and a message. Put a tab or a comma between them, or pass sep=."
+        )
     # A first row with one cell is a title, unless that cell is a label whose message is empty.
     ends = {row.cells[j].strip() for row in rows[:1000] if row.filled > 1 for j in (0, -1)} - {""}
     start = next(i for i, row in enumerate(rows) if row.filled > 1 or "".join(row.cells).strip() in ends)
@@ -187,10 +133,13 @@ def _find_header(rows: list[Row], start: int, wanted: set[Any], notes: list[str]
         names = [cell.strip() for cell in row.cells[: _extent(row.cells)]]
         if wanted and wanted <= set(names):
             return i
-        others = [other.cells[: _extent(other.cells)] for other in rows[start:1000] if other.cells != row.cells]
+        others = [
+            other.cells[: _extent(other.cells)] for other in rows[start:1000] if other.cells != row.cells
+        ]
         places = [*range(len(names) - 1), -1]
         columns = [{cells[j].strip() for cells in others if len(cells) > max(j, 1)} for j in places]
-        if row.filled < 2 and i == start or any(name in column for name, column in zip(names, columns, strict=False) if name):
+        is_value = any(name in column for name, column in zip(names, columns, strict=True) if name)
+        if is_value or (i == start and row.filled < 2):
             break
         repeating = any(1 < len(column) <= len(others) / 2 for column in columns)
         texts, labels = _named(names, TEXT_NAMES), _named(names, LABEL_NAMES)
@@ -198,7 +147,8 @@ def _find_header(rows: list[Row], start: int, wanted: set[Any], notes: list[str]
             return i
         short = all(len(name.split()) <= 3 for name in names) and not any(map(is_number, names))
         alone = len(others) == len(rows[start:1000]) - 1
-        if i == start and short and alone and (repeating or any(name.lower() in TEXT_NAMES for name in names)):
+        likely = repeating or any(name.lower() in TEXT_NAMES for name in names)
+        if i == start and short and alone and likely:
             unknown = i
     if unknown is not None:
         notes.append(f"Took line {rows[unknown].line} as the header. If it is a message, pass header=False.")
@@ -221,33 +171,28 @@ def _choose_columns(
     length = [mean(map(len, column[:1000])) for column in columns]
     few = max(len(sample) / 2, 2)
 
-    def pick(
-        option: str, given: str | None, free: list[int], usual: tuple[str, ...], likely: list[int]
-    ) -> int:
-        if given is not None:
-            return names.index(given)
-        for found in (
-            free,
-            [free[j] for j in _named([names[j] for j in free], usual)],
-            [j for j in likely if j in free],
-        ):
-            if len(found) == 1:
-                return found[0]
-        raise ValueError(
-            f"It is not clear which of the columns {names} holds the {option}. Name it with {option}=."
-        )
-
     free = [j for j in range(width) if names[j] != label]
-    if width == 2:
-        named = _named(names, LABEL_NAMES)
-        likely = (
-            [1 - named[0]] if len(named) == 1 else [max((0, 1), key=lambda j: (not {"ham", "spam"} >= set(columns[j]), distinct[j], length[j]))]
-        )
-    else:
+    if width > 2:
         likely = [j for j in free if length[j] > max(length[j] for j in free) / 2]
-    t = pick("text", text, free, TEXT_NAMES, likely)
+    elif len(named := _named(names, LABEL_NAMES)) == 1:
+        likely = [1 - named[0]]
+    else:
+        wordy = [not set(column) <= {"ham", "spam"} for column in columns]
+        likely = [max(free, key=lambda j: (wordy[j], distinct[j], length[j]))]
+    t = names.index(text) if text else _pick("text", names, free, TEXT_NAMES, likely)
     free = [j for j in range(width) if j != t]
-    return t, pick("label", label, free, LABEL_NAMES, [j for j in free if 1 < distinct[j] <= few])
+    likely = [j for j in free if 1 < distinct[j] <= few]
+    return t, names.index(label) if label else _pick("label", names, free, LABEL_NAMES, likely)
+
+
+def _pick(option: str, names: list[str], free: list[int], usual: tuple[str, ...], likely: list[int]) -> int:
+    named = [free[j] for j in _named([names[j] for j in free], usual)]
+    for found in (free, named, likely):
+        if len(found) == 1:
+            return found[0]
+    raise ValueError(
+        f"It is not clear which of the columns {names} holds the {option}. Name it with {option}=."
+    )
 
 
 def _odd_labels(body: list[Row], labels: list[str], notes: list[str]) -> list[Row]:

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -101,19 +102,21 @@ class Parser:
             if layout.header[layout.least - 1] in map(str.strip, words):
                 return False
         sep = layout.sep.encode()
-        if data.find(b'"', start) < 0:
+        if data.find(b'"', start) < 0 or sep == b" ":
             return _count_cells(data, start, sep, len(table)) == table.size
-        # Keep only the marks that give the table its shape, and then only those outside quotes.
-        marks = data[start:].translate(None, bytes(set(range(256)) - set(sep + b'"\n')))
-        outside = re.sub(b'"[^"\n]*"', b"", marks.replace(b'""', b""))
-        return sep != b" " and b'"' not in outside and outside.count(sep) + len(table) == table.size
+        # Boil each line down to its separators and quotes. Few distinct shapes are left to check.
+        lines = data.translate(None, bytes(set(range(256)) - set(sep + b'"\n'))).split(b"\n")
+        shapes, full = Counter(lines[layout.first_line - 1 :]), sep * (layout.width - 1)
+        outside = {shape: re.sub(b'"[^"]*"', b"", shape) for shape in shapes}
+        whole = sum(n for shape, n in shapes.items() if outside[shape] == full)
+        return whole == len(table) and set(outside.values()) <= {full, b""}
 
 
 def _count_cells(data: bytes, start: int, sep: bytes, rows: int) -> int:
-    """Count the cells of a table that has no quotes, a block at a time so as to stay in the cache."""
+    """Count the cells with no regard for quotes, a block at a time so as to stay in the cache."""
     text = np.frombuffer(data, np.uint8, offset=start)
     starts = range(0, len(text), BLOCK_BYTES)
     if sep != b" ":
-        return rows + sum(np.count_nonzero(text[i : i + BLOCK_BYTES] == sep[0]) for i in starts)
+        return rows + sum(int(np.count_nonzero(text[i : i + BLOCK_BYTES] == sep[0])) for i in starts)
     inked = (text[i : i + BLOCK_BYTES + 1] > ord(" ") for i in starts)
-    return int(text[0] > ord(" ")) + sum(np.count_nonzero(ink[1:] > ink[:-1]) for ink in inked)
+    return int(text[0] > ord(" ")) + sum(int(np.count_nonzero(ink[1:] > ink[:-1])) for ink in inked)

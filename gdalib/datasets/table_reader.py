@@ -89,7 +89,9 @@ def _is_margin(cells: pd.Series, name: str, layout: Layout, notes: list[str]) ->
     if (filled := cells.count()) > (len(cells) / 100 if layout.header else 0):
         return False
     if filled:
-        notes.append(f"Left out the unnamed {name}, empty in all rows but {filled}. text=[{name!r}] keeps it.")
+        notes.append(
+            f"Left out the unnamed {name}, empty in all rows but {filled}. text=[{name!r}] keeps it."
+        )
     return True
 
 

@@ -83,6 +83,12 @@ def test_lines_with_tabs_come_through_as_typed(texts, form):
         ("text,spam\nhi, you,0\nwin now,1\n", ["hi, you", "win now"], ["0", "1"]),
         ("label, text\nham, hi, you\nspam, win\n", ["hi, you", "win"], ["ham", "spam"]),
         ('ham,"see you\nspam,win\nham,5" nail\n', ['"see you', "win", '5" nail'], ["ham", "spam", "ham"]),
+        (
+            'ham\t"hi, you"\nspam\twin\nham\t"so, ok"\nham\tx\n',
+            ["hi, you", "win", "so, ok", "x"],
+            ["ham", "spam", "ham", "ham"],
+        ),
+        ('ham,"Ok\nbye"\nham,Ok\nspam,win\n', ["Ok\nbye", "Ok", "win"], ["ham", "ham", "spam"]),
         ("spam,free sms\nham,hello there\n", ["free sms", "hello there"], ["spam", "ham"]),
         (
             "Email No.,Email Text,Email Type\n1,hi you,Safe\n2,win,Phishing\n",

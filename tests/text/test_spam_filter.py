@@ -1,0 +1,161 @@
+"""The spam filter: its answers, its evidence, and its errors on real messages."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.pipeline import make_pipeline
+
+from gdalib import FitWarning, datasets, fit_spam_filter
+from gdalib.text import tokenize
+
+# Manning, Raghavan and Schütze, examples 13.1 and 13.2.
+TEXTS = ["Chinese Beijing Chinese", "Chinese Chinese Shanghai", "Chinese Macao", "Tokyo Japan Chinese"]
+LABELS = [1, 1, 1, 0]
+QUERY = "Chinese Chinese Chinese Tokyo Japan"
+EVENT_MODELS = ["multinomial", "bernoulli"]
+PRACTICE = datasets.practice_messages()
+
+
+@pytest.mark.parametrize(("event_model", "p"), [("multinomial", 0.689759), ("bernoulli", 0.191067)])
+def test_the_textbook_example(event_model, p):
+    spam_filter = fit_spam_filter(TEXTS, LABELS, event_model=event_model)
+    assert spam_filter.predict_proba([QUERY])[0, 1] == pytest.approx(p, abs=1e-6)
+    assert spam_filter.predict(QUERY).tolist() == [round(p)]
+
+
+@pytest.mark.parametrize(
+    ("event_model", "other"), [("multinomial", MultinomialNB), ("bernoulli", BernoulliNB)]
+)
+def test_scikit_learn_agrees_when_given_our_tokens(event_model, other):
+    texts, labels, new = PRACTICE.texts[:200], PRACTICE.labels[:200], PRACTICE.texts[200:]
+    ours = fit_spam_filter(texts, labels, event_model=event_model, alpha=0.3, priors=[0.9, 0.1])
+    theirs = make_pipeline(CountVectorizer(analyzer=tokenize), other(alpha=0.3, class_prior=[0.9, 0.1]))
+    np.testing.assert_allclose(
+        ours.predict_log_proba(new), theirs.fit(texts, labels).predict_log_proba(new), atol=1e-9
+    )
+
+
+def test_evidence_by_hand():
+    evidence = fit_spam_filter(TEXTS, LABELS).evidence("Chinese Paris chinese Tokyo")
+    assert (evidence.label, evidence.against, evidence.absent) == (1, 0, 0)
+    assert evidence.prior == pytest.approx(np.log(3))
+    assert evidence.words == (
+        ("chinese", 2, pytest.approx(2 * np.log((3 / 7) / (2 / 9))), True),
+        ("paris", 1, 0, False),
+        ("tokyo", 1, pytest.approx(np.log((1 / 14) / (2 / 9))), True),
+    )
+    assert "'paris' (outside V)" in repr(evidence)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(st.sampled_from(["chinese", "Tokyo", "macao", "paris", "!"]), max_size=8).map(" ".join),
+    st.sampled_from(EVENT_MODELS),
+    st.floats(0.001, 100),
+    st.sampled_from([LABELS, ["b", "c", "a", "b"]]),
+)
+def test_evidence_adds_up_to_the_log_odds(message, event_model, alpha, labels):
+    spam_filter = fit_spam_filter(TEXTS, labels, event_model=event_model, alpha=alpha)
+    evidence = spam_filter.evidence(message)
+    log_joint = dict(zip(spam_filter.classes.tolist(), spam_filter.log_joint([message])[0], strict=True))
+    assert evidence.log_odds == pytest.approx(
+        log_joint[evidence.label] - log_joint[evidence.against], abs=1e-10
+    )
+    if len(log_joint) > 2:
+        assert [log_joint[evidence.against], log_joint[evidence.label]] == sorted(log_joint.values())[1:]
+
+
+def test_evidence_for_a_chosen_class():
+    spam_filter = fit_spam_filter(TEXTS, LABELS)
+    assert spam_filter.evidence(QUERY, label=0).log_odds == pytest.approx(
+        -spam_filter.evidence(QUERY).log_odds
+    )
+    with pytest.raises(ValueError, match="two different classes"):
+        spam_filter.evidence(QUERY, label="spam")
+
+
+def test_without_smoothing_one_word_is_a_veto():
+    spam_filter = fit_spam_filter(TEXTS, LABELS, alpha=0)
+    assert spam_filter.evidence(QUERY).log_odds == -np.inf
+    assert spam_filter.predict_proba(QUERY).tolist() == [[1, 0]]
+    with pytest.warns(FitWarning):
+        assert spam_filter.predict_proba("Tokyo Macao")[0] == pytest.approx([0.25, 0.75])
+    assert np.isnan(spam_filter.evidence("Tokyo Macao").log_odds)
+
+
+def test_refit_is_the_same_as_a_new_fit():
+    options = {"event_model": "bernoulli", "alpha": 0.2, "priors": [0.6, 0.4]}
+    spam_filter = fit_spam_filter(TEXTS, LABELS)
+    for name, value in options.items():
+        spam_filter = spam_filter.refit(**{name: value})
+    assert (spam_filter.log_joint(TEXTS) == fit_spam_filter(TEXTS, LABELS, **options).log_joint(TEXTS)).all()
+    assert spam_filter.refit(priors=None).model.phi == pytest.approx([0.25, 0.75])
+
+
+def test_telling_words():
+    telling = fit_spam_filter(TEXTS, LABELS).telling_words(2)
+    assert telling[0] == pytest.approx(dict.fromkeys(["japan", "tokyo"], np.log((2 / 9) / (1 / 14))))
+    assert next(iter(telling[1])) == "chinese"
+
+
+def test_a_message_with_no_known_word_gets_the_prior():
+    spam_filter = fit_spam_filter(TEXTS, LABELS)
+    np.testing.assert_allclose(spam_filter.predict_proba(["", "Paris"]), [[0.25, 0.75]] * 2)
+    assert spam_filter.predict([]).shape == (0,)
+
+
+def test_a_long_message_does_not_underflow():
+    log_p = fit_spam_filter(TEXTS, LABELS).predict_log_proba("Tokyo " * 100_000)[0]
+    assert log_p == pytest.approx([0, np.log(3) + 100_000 * np.log((1 / 14) / (2 / 9))])
+
+
+def test_series_generators_and_pickles():
+    spam_filter = fit_spam_filter(pd.Series(TEXTS, index=[9, 8, 7, 6]), iter(LABELS))
+    assert pickle.loads(pickle.dumps(spam_filter)).predict(iter(TEXTS)).tolist() == LABELS
+
+
+@pytest.mark.parametrize("event_model", EVENT_MODELS)
+def test_made_up_messages_give_the_model_back(event_model):
+    truth = fit_spam_filter(TEXTS, LABELS, event_model=event_model)
+    fitted = fit_spam_filter(*truth.sample(4000, 0), event_model=event_model)
+    np.testing.assert_allclose(fitted.model.p, truth.model.p, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("messages", "labels", "options", "said"),
+    [
+        ("win now", ["ham", "spam"], {}, "one label a message"),
+        (["a", None], ["ham", "spam"], {}, "Message 1"),
+        (["a", "b"], ["ham", None], {}, "row 1"),
+        (["a", "b"], ["ham", "ham"], {}, "one class"),
+        (["", " "], ["ham", "spam"], {}, "no words"),
+        (TEXTS, LABELS, {"event_model": "poisson"}, "event_model"),
+        (TEXTS, LABELS, {"alpha": -1}, "alpha"),
+        (TEXTS, LABELS, {"priors": [1, 1]}, "priors"),
+    ],
+)
+def test_bad_input_is_named(messages, labels, options, said):
+    with pytest.raises(ValueError, match=said):
+        fit_spam_filter(messages, labels, **options)
+
+
+@pytest.mark.parametrize(
+    ("folds", "seed"),
+    [(StratifiedKFold, 0), (StratifiedKFold, 1), (StratifiedKFold, 42), (KFold, 0), (KFold, 7)],
+)
+def test_a_quarter_fewer_errors_than_scikit_learn_on_real_messages(shared_file, folds, seed):
+    shared_file("SMSSpamCollection")
+    sms = datasets.sms_messages().distinct()
+    X, y, ours, theirs = sms.texts, sms.labels, 0, 0
+    for train, test in folds(5, shuffle=True, random_state=seed).split(X, y):
+        ours += sum(fit_spam_filter(X[train], y[train]).predict(X[test]) != y[test])
+        other = make_pipeline(CountVectorizer(), MultinomialNB()).fit(X[train], y[train])
+        theirs += sum(other.predict(X[test]) != y[test])
+    assert sms.real and ours <= 0.75 * theirs
