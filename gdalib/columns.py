@@ -182,8 +182,8 @@ class Survey:
             )
         if telling := giveaways(X, y):
             notes.append(
-                f"No two classes overlap in {listing('column', 'each of columns', telling)}. Check that it is "
-                "not the label in disguise, and that you would know it before you know the label."
+                f"No two classes overlap in {listing('column', 'each of columns', telling)}. Check that it "
+                "is not the label in disguise, and that you would know it before you know the label."
             )
         summary = f"Label {label!r}, with {len(np.unique(y))} classes and {len(features)} feature"
         summary += f"{'s' * (len(features) > 1)}. Using {len(y):,} of {len(self.table):,} rows."

@@ -13,6 +13,7 @@ import matplotlib
 import gdalib
 from gdalib import assumptions, comparison, live, plots, show
 from gdalib.explorers import lesson10_charts as charts
+from gdalib.explorers.lesson10_upload import Upload
 from gdalib.live.lifetime import close_on_rerun, close_tree
 
 if TYPE_CHECKING:
@@ -29,12 +30,6 @@ TEXT = "line-height: 1.45; overflow-wrap: anywhere; margin: 4px 0"
 def _items(sentences: Iterable[str]) -> str:
     """Return a list in HTML. Everything that a user's file can affect passes through `html.escape`."""
     return f'<ul style="{TEXT}">{"".join(f"<li>{html.escape(text)}</li>" for text in sentences)}</ul>'
-
-
-def _banner(text: str, role: str = "status") -> str:
-    edge = "#b45309" if role == "alert" else "#888"
-    style = f"{TEXT}; padding: 4px 8px; border-left: 4px solid {edge}"
-    return f'<p role="{role}" style="{style}">{html.escape(text)}</p>'
 
 
 def _row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
@@ -54,11 +49,11 @@ class DataPanel(ipywidgets.VBox):
     """Each control reruns the steps after it: read the file, choose from it, and fill the open tab."""
 
     def __init__(self) -> None:
-        from gdalib import columns
+        from gdalib import columns, datasets
 
-        self.upload = ipywidgets.FileUpload(description="Upload a file", button_style="primary")
-        self.path = ipywidgets.Text(description="or name one", continuous_update=False)
-        self.path.placeholder = "if over 10 MB; then Enter"
+        self.upload = Upload(self._take_upload, self._say, datasets.files.MAX_BYTES)
+        self.path = ipywidgets.Text(description="or its name", continuous_update=False)
+        self.path.placeholder = "such as data.csv; then Enter"
         self.kind = live.choice("it holds", KINDS)
         self.options = ipywidgets.Text(description="options", continuous_update=False)
         self.options.placeholder = "such as skip=[7]; then Enter"
@@ -93,7 +88,6 @@ class DataPanel(ipywidgets.VBox):
         self._filled: set[str] = set()
         self._busy = False
         steps: dict[ipywidgets.Widget, Callable[[], None]] = {
-            self.upload: self._take_upload,
             self.path: self._take_path,
             self.kind: self._read,
             self.options: self._read,
@@ -131,19 +125,24 @@ class DataPanel(ipywidgets.VBox):
                 data, metadata = show.still(figure, f"{DESCRIPTION} {said}", caption, live=True)
         return (super()._repr_mimebundle_(**options) or {}) | data, metadata
 
+    def _say(self, text: str, role: str = "status") -> None:
+        style = f"{TEXT}; padding: 4px 8px; border-left: 4px solid {'#b45309' if role == 'alert' else '#888'}"
+        self.status.value = f'<p role="{role}" style="{style}">{html.escape(text)}</p>'
+
     def _run(self, step: Callable[[], None]) -> None:
         """Take one step. The controls that it sets start no steps of their own, and any failure is shown."""
         if self._busy:
             return
-        self._busy, self.status.value = True, _banner("Working…")
+        self._busy = True
+        self._say("Working…")
         try:
             with matplotlib.rc_context(plots.STYLE):
                 step()
-            self.status.value = _banner(f"Showing {self._name}.")
+            self._say(f"Showing {self._name}.")
         except Exception as error:  # a callback's error would otherwise go to a log that nobody reads
             cause = error if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: {error}"
-            remedy = " To pass an option, type it in the options box." * ("=" in str(cause))
-            self.status.value = _banner(f"Stopped on {self._name}. {cause}{remedy}", "alert")
+            remedy = " Options go in the box above." * ("=" in str(cause))
+            self._say(f"Stopped on {self._name}. {cause}{remedy}", "alert")
         finally:
             self._busy = False
 
@@ -160,9 +159,12 @@ class DataPanel(ipywidgets.VBox):
 
     # Reading.
 
-    def _take_upload(self) -> None:
-        (file,), self.upload.value, self.path.value = self.upload.value, (), ""
-        self._open(file["name"], file["content"])
+    def _take_upload(self, name: str, content: bytes) -> None:
+        def step() -> None:
+            self.path.value = ""
+            self._open(name, content)
+
+        self._run(step)
 
     def _take_path(self) -> None:
         name = self.path.value.strip().strip("\"'")

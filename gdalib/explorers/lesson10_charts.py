@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import matplotlib
 import numpy as np
 from IPython.display import display
+from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+import gdalib
 from gdalib import assumptions, comparison, evaluation, plots, show
 from gdalib.arrays import Labels
 
@@ -44,7 +47,9 @@ class Chart(NamedTuple):
 
     def show(self) -> None:
         """Put the chart in a notebook, with its notes under it."""
-        if all(text.get_text().isascii() for text in self.figure.findobj(matplotlib.text.Text)):
+        font = font_manager.get_font(font_manager.findfont(plots.STYLE["font.family"]))
+        letters = "".join(text.get_text() for text in self.figure.findobj(Text)).replace("\n", "")
+        if all(font.get_char_index(ord(letter)) for letter in letters):
             show.figure(self.figure, self.description)
         else:
             display({"text/html": self.as_html(), "text/plain": self.description}, raw=True)
@@ -87,16 +92,18 @@ def scores_chart(result: comparison.Comparison) -> Chart:
 
 
 def telling_features(X: pd.DataFrame, y: Labels) -> list[Any]:
-    """Pick two features: the one that parts the class means most, and the one that adds most to it."""
-    left, picked = X.iloc[rows := comparison.sample_rows(y, MOST_FITTED)], []
-    left = (left - left.mean()) / left.std().replace(0, 1)
+    """Pick two features: the one that gives LDA the best Brier score alone, and then its best partner."""
+    rows = comparison.sample_rows(y, 500)
+    values, y = X.iloc[rows].to_numpy(), y[rows]
+    truth, picked = y[:, None] == np.unique(y), list[int]()
+
+    def score(j: int) -> float:
+        part = values[:, [*picked, j]]
+        return evaluation.brier_score(truth, comparison.quietly(gdalib.fit_lda, part, y).predict_proba(part))
+
     for _ in range(min(2, X.shape[1])):
-        between = left.groupby(y[rows]).transform("mean")
-        within = left - between
-        picked.append(best := (between.var() / (within.var() + 1e-9)).idxmax())
-        slopes = within.T @ within[best] / (within[best] @ within[best] + 1e-9)
-        left = (left - np.outer(left[best], slopes)).drop(columns=best)
-    return picked
+        picked.append(min((j for j in range(X.shape[1]) if j not in picked), key=score))
+    return list(X.columns[picked])
 
 
 def boundaries_chart(X: pd.DataFrame, y: Labels, features: list[Any]) -> Chart:
@@ -117,7 +124,7 @@ def boundaries_chart(X: pd.DataFrame, y: Labels, features: list[Any]) -> Chart:
     if len(fitted) < len(y):
         notes.append(f"Its boundaries are fitted to a random sample of {len(fitted):,}.")
 
-    fig, axes = plots.subplots(2, 2, size=(9.0, 5.6), sharex=True, sharey=True)
+    fig, axes = plots.subplots(2, 2, size=(9.0, 5.0), sharex=True, sharey=True)
     for ax, (name, fit) in zip(axes.flat, comparison.MODELS.items(), strict=True):
         names = list(map(_name, classes))
         dots = plots.Scatter(ax, points, y[drawn], classes=classes, names=names, ms=4, mew=0, rasterized=True)

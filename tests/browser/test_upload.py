@@ -48,3 +48,6 @@ def test_a_table_reaches_the_comparison_and_messages_reach_the_word_evidence(jup
         panel.locator("textarea").fill(message)
         panel.locator(".gdalib-readout > *").filter(has_text="verdict").filter(has_text=verdict).wait_for()
     assert panel.get_by_role("button", name=f"Words of {MARKUP}").is_visible()
+
+    upload(page, "large.csv", "x,kind\n" + "".join(f"{i % 2}.{i:030},c{i % 2}\n" for i in range(1000)) * 350)
+    panel.get_by_text("Using 350,000 of 350,000 rows").wait_for()  # past the server's 10 MB for one message

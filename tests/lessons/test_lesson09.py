@@ -1,4 +1,4 @@
-"""Lesson 09: gdalib.evaluation, the two explorers, and the prose, which must hold for both sets of messages."""
+"""Lesson 09: gdalib.evaluation, the two explorers, and the prose, on both sets of messages."""
 
 from fractions import Fraction
 
@@ -188,9 +188,9 @@ def test_what_the_prose_says_of_calibration(diagram, held_out):
 def test_the_ten_messages():
     assert evaluation.confusion_matrix(TEN_Y, TEN_P > 0.5).tolist() == [[4, 1], [2, 3]]
     assert says("TP = 3 and FP = 2", "FN = 1 and TN = 4")
-    costs = [np.sum(evaluation.confusion_matrix(TEN_Y, TEN_P > t) * [[0, 1], [9, 0]]) for t in (0.5, 0.9)]
+    costs = [np.sum(evaluation.confusion_matrix(TEN_Y, t < TEN_P) * [[0, 1], [9, 0]]) for t in (0.5, 0.9)]
     assert evaluation.cost_threshold(9, 1) == 0.9 and says(f"= {costs[0]}.", f"and costs {costs[1]}.")
-    wins = " + ".join(str(np.sum(p > TEN_P[TEN_Y == 0])) for p in TEN_P[TEN_Y == 1])
+    wins = " + ".join(str(np.sum(TEN_P[TEN_Y == 0] < p)) for p in TEN_P[TEN_Y == 1])
     assert says(f"({wins})/24 = {metrics.roc_auc_score(TEN_Y, TEN_P)}")
     low, high = evaluation.reliability(TEN_Y, TEN_P, 2)[0]
     assert says(f"of {high:.3f}, and 3 of the 5", f"have {low:.3f}, and 1 of the 5", f"gives {90 / 189:.3f}")

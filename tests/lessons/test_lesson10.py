@@ -3,7 +3,6 @@
 import base64
 import html
 import re
-from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import ipywidgets
@@ -26,11 +25,12 @@ def blobs(m=90, d=3, K=3, seed=0):
     return pd.DataFrame(X).add_prefix("f").assign(kind=[f"c{k}" for k in y])
 
 
-def upload(panel, content, name="mine.csv"):
+def upload(panel, content, name="mine.csv", **changes):
     content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
-    data = memoryview(content.encode() if isinstance(content, str) else content)
-    file = {"name": name, "type": "", "size": len(data), "content": data, "last_modified": datetime.now(UTC)}
-    panel.upload.value = (file,)
+    data = content.encode() if isinstance(content, str) else content
+    for start in range(0, len(data) or 1, 100_000):
+        about = {"id": 1, "name": name, "size": len(data), "start": start, "readable": True} | changes
+        panel.upload.receive(None, about, [memoryview(data[start : start + 100_000])])
 
 
 def text(widget):
@@ -243,6 +243,17 @@ def test_a_refusal_clears_the_old_results_and_an_option_settles_it(panel, tmp_pa
     assert "There is no file" in text(panel.status) and panel.options.value == ""
     panel.path.value = ""
     assert "penguins" in text(panel.status)
+
+
+def test_an_upload_that_cannot_be_used_says_why(panel):
+    for content, changes, cause in [
+        ("a,b", {"size": 2 * 10**9}, "over the limit of 1 GB"),
+        ("", {"size": 5, "readable": False}, "could not read"),
+        ("", {}, "empty"),
+        (bytes(range(256)), {}, "not a workbook"),
+    ]:
+        upload(panel, content, **changes)
+        assert cause in text(panel.status) and "alert" in panel.status.value
 
 
 @pytest.mark.parametrize("shape", [(400, 3, 40), (60, 1, 2), (60, 1, 3), (6, 2, 2), (30, 250, 2)])
