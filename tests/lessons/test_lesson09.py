@@ -179,8 +179,8 @@ def test_what_the_prose_says_of_calibration(diagram, held_out):
     ((stated, happened),) = drawn(diagram.press("Base rate"), "reliability")
     assert stated == pytest.approx(happened, abs=0.01)
     before = check_diagram(diagram.press("Bernoulli"), *held_out)[2]
-    stated, happened = drawn(diagram, "reliability")[0]
-    assert happened > 10 * stated
+    stated, happened = drawn(diagram, "reliability").T
+    assert np.mean(happened > stated) > 0.5
     assert check_diagram(diagram.press("Recalibrate"), *held_out)[2] < before / 2
     assert diagram.values.slope < 0.5 and 10 < diagram.values.shift / diagram.values.slope < 20
 

@@ -303,6 +303,11 @@ def test_messages_open_the_word_evidence_and_the_next_file_closes_it(panel):
     assert explorer.comm is None and panel.tabs.titles[0] == "Comparison"
 
 
+def test_a_few_short_messages_are_still_messages():
+    typed = b'ham\t"see you\nspam\twin\nham\tshe said "ok\nham\tNA\n'
+    assert own_file.as_either(typed, {}).messages[0] == ['"see you', "win", 'she said "ok', "NA"]
+
+
 def test_a_table_with_a_column_of_prose_is_still_a_table():
     table = blobs().assign(remark=datasets.practice_messages().texts[:90]).to_csv(index=False).encode()
     assert own_file.as_either(table, {}).survey is not None
