@@ -76,7 +76,7 @@ def as_either(source: Any, options: dict[str, Any]) -> Contents:
     survey = columns.Survey(table)
     numbers = len(survey.likely_features(survey.likely_label()))
     words = [name for name, column in survey.columns.items() if column.kind == "text"]
-    only_words = not numbers and table.shape[1] <= 2 and words
+    only_words = table.shape[1] == 2 and not survey.numeric(survey.likely_label())
     if only_words or (numbers <= 1 and any(is_prose(table[name]) for name in words)):
         return as_messages(source, options)
     return Contents(survey, None, notes)
