@@ -32,7 +32,7 @@ def tidy(cell: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(cell.strip()) for pattern in NUMBER.values())
+    return bool(NUMBER["."].fullmatch(cell.strip()) or NUMBER[","].fullmatch(cell.strip()))
 
 
 def is_word(cell: str) -> bool:

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from gdalib.datasets import files
-from gdalib.datasets.cells import CODE, NUMBER_GAPS
+from gdalib.datasets.cells import CODE, NUMBER_GAPS, is_word
 from gdalib.datasets.layout import Layout, strays
 
 SMALL_BYTES = 10**6
@@ -37,9 +38,11 @@ class Parser:
         plain = {name for j, name in enumerate(layout.names) if large and self._is_plain(j)} - text
         if large and len(layout.sample[0].cells) == layout.width:
             source = {"filepath_or_buffer": file.path, "skiprows": layout.first_line - 1} if file.path else {}
-            with suppress(pd.errors.ParserError):  # a row that is too long, or a quote that is never closed
-                table = self._read(data, plain, **source)
-        any_length = {"usecols": range(layout.width), "index_col": False}
+            labels = {name for j, name in enumerate(layout.names) if self._holds_labels(j)}
+            # This fails on a long row, a quote that is never closed, or labels that turn into numbers.
+            with suppress(pd.errors.ParserError, TypeError):
+                table = self._read(data, plain, labels, **source)
+        any_length: dict[str, Any] = {"usecols": range(layout.width), "index_col": False}
         if table is None or not self._is_regular(data, table):
             data = files.without_lines(files.plain_line_ends(data), strays(data, layout, notes))
             try:
@@ -49,7 +52,7 @@ class Parser:
         sure = {name for j, name in enumerate(table) if name in plain and self._stayed_plain(j, table[name])}
         return table if sure == plain else self._read(data, sure, **any_length)
 
-    def _read(self, data: bytes, plain: set[str], **more: Any) -> pd.DataFrame:
+    def _read(self, data: bytes, plain: set[str], labels: Collection[str] = (), **more: Any) -> pd.DataFrame:
         """Read the `plain` columns as numbers, and the others as they are typed."""
         names, sep = self.layout.names, self.layout.sep
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
@@ -59,7 +62,7 @@ class Parser:
                 decimal=max(self.marks or "."),
                 header=None,
                 names=names,
-                dtype={name: object for name in names if name not in plain},
+                dtype={name: "category" if name in labels else object for name in names if name not in plain},
                 na_values=dict.fromkeys(plain, NUMBER_GAPS | self.missing),
                 keep_default_na=False,
                 skipinitialspace=True,
@@ -74,6 +77,12 @@ class Parser:
 
     def _first_cells(self, j: int) -> set[str]:
         return {row.cell(j) for row in self.layout.sample} - NUMBER_GAPS - self.missing
+
+    def _holds_labels(self, j: int) -> bool:
+        """Say whether a column begins with a few words, repeated. pandas reads those faster as categories."""
+        cells = self._first_cells(j)
+        words = (is_word(cell) and cell.lower() not in ("true", "false") for cell in cells)
+        return 0 < len(cells) < len(self.layout.sample) / 4 and all(words)
 
     def _is_plain(self, j: int) -> bool:
         """Say whether a column begins with numbers that can be read only one way."""
@@ -97,8 +106,11 @@ class Parser:
     def _is_regular(self, data: bytes, table: pd.DataFrame) -> bool:
         """Check that no row is short (pandas pads those), none spans lines, and the header comes once."""
         layout, start = self.layout, self._body(data).tell()
+        labels = {name: table[name].cat.categories.tolist() for name in table.select_dtypes("category")}
+        if not all(isinstance(label, str) for column in labels.values() for label in column):
+            return False
         if layout.header and (last := table.iloc[:, layout.least - 1]).dtype.kind == "O":
-            words = map(str, set(last.to_numpy()))
+            words = map(str, labels.get(last.name) or last.tolist())
             if layout.header[layout.least - 1] in map(str.strip, words):
                 return False
         sep = layout.sep.encode()

@@ -10,7 +10,8 @@ from gdalib.datasets.files import Row
 def message_rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
     """Cut the file into rows, deciding whether its quotes are CSV's or the messages' own."""
     typed = list(files.rows(data, sep, quoting=csv.QUOTE_NONE))
-    spaced = sep != "\t" and all(row.cells[1][:1] in ("", " ") for row in typed if row.cells[1:])
+    starts = [row.cells[1][:1] for row in typed if row.cells[1:]]
+    spaced = sep != "\t" and starts[:1] == [" "] and set(starts) <= {"", " ", '"'}
     if quoted or (quoted is None and b'"' in data):
         try:
             rows = list(files.rows(data, sep, strict=True, skipinitialspace=spaced))
@@ -26,7 +27,7 @@ def message_rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
                     f"{error} If its quotes all belong to the messages, pass quoted=False."
                 ) from None
     for row in typed if spaced else []:
-        row.cells[1:2] = [cell[1:] for cell in row.cells[1:2]]
+        row.cells[1:2] = [cell.removeprefix(" ") for cell in row.cells[1:2]]
     return typed
 
 

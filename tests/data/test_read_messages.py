@@ -89,6 +89,7 @@ def test_lines_with_tabs_come_through_as_typed(texts, form):
             ["ham", "spam", "ham", "ham"],
         ),
         ('ham,"Ok\nbye"\nham,Ok\nspam,win\n', ["Ok\nbye", "Ok", "win"], ["ham", "ham", "spam"]),
+        ('label, text\nham,"hi, you"\nspam, win\n', ["hi, you", "win"], ["ham", "spam"]),
         ("spam,free sms\nham,hello there\n", ["free sms", "hello there"], ["spam", "ham"]),
         (
             "Email No.,Email Text,Email Type\n1,hi you,Safe\n2,win,Phishing\n",

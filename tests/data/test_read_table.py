@@ -201,6 +201,12 @@ def test_faults_far_down_are_found(last, said):
         read("zip,x,y\n" + '10001,1.5,"a,b"\n' * n + last + "\n")
 
 
+def test_labels_that_turn_into_digits_far_down_stay_as_typed(tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("x,kind\n" + "1.5,cat\n" * 300 + "2.5,007\n" * 2000)
+    assert read_table(path)["kind"].value_counts().to_dict() == {"cat": 300, "007": 2000}
+
+
 def test_codes_and_headers_far_down_are_found():
     table = read("zip,x\n" + "10001,1.5\n" * 300 + "zip,x\n02134,2.5\n")
     assert table.iloc[-2:].to_dict("list") == {"zip": ["10001", "02134"], "x": [1.5, 2.5]}
