@@ -5,7 +5,8 @@ import inspect
 import io
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from IPython.display import display
@@ -43,6 +44,14 @@ def detach(fig: Figure) -> None:
     FigureCanvasAgg(fig)
 
 
+@contextmanager
+def quiet_glyphs() -> Iterator[None]:
+    """Do not warn about characters that matplotlib's font lacks. A live figure has the browser's fonts."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
 def still(
     fig: Figure, description: str, numbers: Sequence[str] = (), live: bool = False
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -57,8 +66,7 @@ def still(
     box = Bbox.from_extents(0, -(len(lines) + 0.2) * LINE_INCHES, width, height) if lines else None
     png, notes = io.BytesIO(), {"Software": None, PLOT_HEIGHT: str(round(height * STILL_DPI))}
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        with quiet_glyphs():
             fig.savefig(png, format="png", dpi=STILL_DPI, bbox_inches=box, metadata=notes)
     finally:
         for caption in captions:

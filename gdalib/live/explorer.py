@@ -63,7 +63,8 @@ class Explorer(ipywidgets.VBox):
         show.detach(figure)
         self._start()
         self._finish()
-        figure.draw_without_rendering()
+        with show.quiet_glyphs():
+            figure.draw_without_rendering()
         figure.set_layout_engine("none")  # axes that shifted to fit their labels would slip under the pointer
         self._scene = Scene(figure)
         labels = [*self.presets, *self.actions, "Reset"]
