@@ -43,13 +43,14 @@ EXERCISES = {
     "medium_bill": Number(
         0.019 / 0.118,
         {
-            "That is P(medium | Chinstrap). The question asks for it the other way round.": 0.19,
+            "That is P(medium | Chinstrap), or else the odds. We want P(Chinstrap | medium).": 0.19,
             "That is the joint probability. Now divide by the evidence.": 0.019,
             "That is the evidence, which is what you divide by.": 0.118,
             "That leaves out the prior, as if the species were equally common.": 0.19 / 0.30,
             "That is the posterior of Adélie.": 0.099 / 0.118,
             "The priors are swapped: 0.1 belongs to the Chinstraps.": 0.171 / 0.182,
             "Give a probability between 0 and 1, not a percentage.": 16,
+            "That is the prior. Now use what the bill tells you.": 0.1,
         },
         tolerance=0.005,
         why="The bill lifts the chance from 0.10 to 0.16, and no further.",
@@ -82,15 +83,16 @@ EXERCISES = {
         why="The evidence sums over classes, never over examples.",
     ),
     "bills_in_metres": Number(
-        (150, 0.46),
+        (150, "same"),
         {
-            "The bell gets narrower in metres and keeps its area, so it must get taller.": (0.00015, 0.46),
-            "The posterior is right, but a density is per unit, so it changes with the unit.": (0.15, 0.46),
-            "A density is no probability. Nothing stops it at 1.": (1, 0.46),
-            "A metre is 1,000 mm, not 100.": (15, 0.46),
-            "The peak is right. But the evidence grows by the same factor, which cancels.": (150, 460),
+            "The bell gets narrower in metres and keeps its area, so it must get taller.": (0.15, "same"),
+            "A density is no probability. Nothing stops it at 1.": (1, "same"),
+            "That is the peak per centimetre. A metre is 1,000 mm.": (1.5, "same"),
+            "A metre is 1,000 mm, not 100.": (15, "same"),
+            "The peak is right. But the evidence grows by the same factor, which cancels.": (150, "higher"),
+            "The peak is right. But it is the same bird, whatever the unit.": (150, "lower"),
         },
-        tolerance=0.005,
+        tolerance=0.4,
         why="Units change every density by the same factor, and Bayes' rule cancels it.",
     ),
     "conditional_score": Formula(
@@ -112,6 +114,13 @@ EXERCISES = {
             "The evidence sums over classes (axis=1), not over examples.": (
                 lambda joint, y: np.log(_own(joint / joint.sum(axis=0), y)).sum()
             ),
+            "Each bird has an evidence of its own: the sum of its row, not of the whole table.": (
+                lambda joint, y: np.log(_own(joint, y) / joint.sum()).sum()
+            ),
+            "That adds up every class's log posterior. Take only each bird's true class, y.": (
+                lambda joint, y: bayes.log_posterior(np.log(joint)).sum()
+            ),
+            "That is the likelihood. Return its logarithm.": lambda joint, y: np.exp(_conditional(joint, y)),
             "Score each bird's true class, y, and not its most probable one.": (
                 lambda joint, y: _conditional(joint, joint.argmax(axis=1))
             ),

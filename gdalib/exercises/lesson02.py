@@ -56,6 +56,9 @@ EXERCISES = {
             "1 / Sigma inverts each entry, which is not the inverse of the matrix.": (
                 lambda x, mu, S: np.sqrt((x - mu) @ (1 / S) @ (x - mu))
             ),
+            "That divides by Sigma twice. Take the dot product of the solution with x - mu.": (
+                lambda x, mu, S: _distance(x, mu, S @ S)
+            ),
             "Measure from the mean: subtract mu first.": lambda x, mu, S: _distance(x, 0 * mu, S),
         },
     ),
@@ -86,6 +89,14 @@ EXERCISES = {
             "The log-determinant has the wrong sign: a wider hill is a lower one.": (
                 lambda x, mu, S: _log_density(x, mu, S) + _log_det(S)
             ),
+            "The determinant needs its logarithm.": (
+                lambda x, mu, S: _log_density(x, mu, S) + (_log_det(S) - np.linalg.det(S)) / 2
+            ),
+            "The constant, d log(2 pi), is missing.": (
+                lambda x, mu, S: _log_density(x, mu, S) + len(mu) * np.log(2 * np.pi) / 2
+            ),
+            "The minus sign in front is missing.": lambda x, mu, S: -_log_density(x, mu, S),
+            "The half in front is missing.": lambda x, mu, S: 2 * _log_density(x, mu, S),
             "log(2 pi) is needed once for each of the d features.": (
                 lambda x, mu, S: _log_density(x, mu, S) + (len(mu) - 1) * np.log(2 * np.pi) / 2
             ),

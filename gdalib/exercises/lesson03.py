@@ -16,6 +16,8 @@ LABELLED = [
     ),
 ]
 WITH_MEANS = [(X, y, gda.class_means(X, y)) for X, y in LABELLED]
+# With one feature np.cov gives a bare number, which would fail a right answer for its shape alone.
+_MATRICES = [*WITH_MEANS[1:], tuple(part if part.ndim == 1 else part[:, 1:] for part in WITH_MEANS[2])]
 MODELS = [
     (np.array([0.9, 0.1]), np.array([[1.0], [4]]), np.array([[2.0]])),
     (np.array([0.2, 0.5, 0.3]), np.array([[0.0, 1], [2, 1], [-1, 3]]), np.array([[2.0, 1], [1, 3]])),
@@ -28,7 +30,7 @@ MODELS = [
 
 
 def _total(X: Matrix, y: Codes, mu: Matrix) -> Matrix:
-    return np.atleast_2d(np.cov(X.T, bias=True))
+    return np.cov(X.T, bias=True)
 
 
 def _weights(theta: Matrix, mu: Matrix, prior: Vector | float, half: float = -0.5) -> tuple[Matrix, Vector]:
@@ -56,6 +58,9 @@ EXERCISES = {
             "That handles two classes only. There are y.max() + 1 of them.": (
                 lambda X, y: gda.class_means(X, y)[:2]
             ),
+            "The last class is missing. Classes start at 0, so there are y.max() + 1 of them.": (
+                lambda X, y: gda.class_means(X, y)[:-1]
+            ),
             "That has a column for each class. It should have a row for each.": (
                 lambda X, y: gda.class_means(X, y).T
             ),
@@ -68,6 +73,7 @@ EXERCISES = {
             "That is the plain average of the two variances. The bigger class counts for more.": 4.25,
             "You divided by m - K = 4, which is the unbiased estimate. Maximum likelihood divides by m.": 8,
             "You divided by m - 1 = 5. Maximum likelihood divides by m.": 6.4,
+            "That is the sum of the squared residuals. Now divide by m.": 32,
             "That is the standard deviation. Give the variance.": np.sqrt(32 / 6),
         },
         tolerance=0.04,
@@ -75,7 +81,7 @@ EXERCISES = {
     ),
     "pooled_not_total": Formula(
         gda.pooled_covariance,
-        WITH_MEANS,
+        _MATRICES,
         {
             "That averages the classes' covariances equally. Weight each by its size.": (
                 lambda X, y, mu: gda.class_covariances(X, y, mu).mean(axis=0)
@@ -88,6 +94,9 @@ EXERCISES = {
             ),
             "That is still the total covariance, now divided by m - 1. The bug is in what is subtracted.": (
                 lambda X, y, mu: _total(X, y, mu) * len(X) / (len(X) - 1)
+            ),
+            "That still measures every row from one point. Row i needs the mean of its own class, y[i].": (
+                lambda X, y, mu: gda.pooled_covariance(X, 0 * y, mu.mean(axis=0, keepdims=True))
             ),
         },
         planted=_total,
@@ -102,6 +111,8 @@ EXERCISES = {
             ),
             "You took 2 as the standard deviation. It is the variance, so theta is 4 / 2.": 2 + np.log(9),
             "You used log(phi). The prior enters as log(phi / (1 - phi)).": 2 + np.log(10) / 2,
+            "Mind the sign: theta x + theta_0 is zero at x = -theta_0 / theta.": -2 - np.log(9) / 2,
+            "Use the natural logarithm, not base 10.": 2 + np.log10(9) / 2,
             "That is t, the share of the way from one mean to the other. Now turn it into x.": (
                 0.5 + np.log(9) / 8
             ),
@@ -118,6 +129,9 @@ EXERCISES = {
             ),
             "You added phi itself. A score is a logarithm, so add log(phi).": (
                 lambda phi, mu, Sigma: _weights(_theta(mu, Sigma), mu, phi)
+            ),
+            "Each class's own score holds log(phi). The odds appear only when you subtract two scores.": (
+                lambda phi, mu, Sigma: _weights(_theta(mu, Sigma), mu, np.log(phi / (1 - phi)))
             ),
             "The factor of one half is missing from the intercepts.": (
                 lambda phi, mu, Sigma: _weights(_theta(mu, Sigma), mu, np.log(phi), -1)

@@ -72,14 +72,6 @@ def _bell_handle(ax: Axes, k: int) -> live.Handle:
     )
 
 
-def _thresholds(model: QDAModel) -> Vector:
-    """Return the lengths in view at which the log-odds change sign."""
-    A, b, c = boundary.quadratic_form(model)
-    roots = np.roots([A.item(), b.item(), c])
-    real = np.sort(roots[roots.imag == 0].real)
-    return real[(real > BILLS[0]) & (real < BILLS[-1])]
-
-
 def _chance(p: float) -> str:
     return "over 0.99" if p > 0.99 else "under 0.01" if p < 0.01 else f"{p:.2f}"
 
@@ -116,7 +108,9 @@ def bayes_rule() -> live.Explorer:
             joints[k].set(joint[:-1, k])
             posteriors[k].set_data(BILLS, posterior[:-1, k])
         evidence.set_data(BILLS, joint[:-1].sum(axis=1))
-        thresholds = _thresholds(model)
+        A, b, c = boundary.quadratic_form(model)
+        thresholds = boundary.thresholds(A.item(), b.item(), c)
+        thresholds = thresholds[(thresholds > BILLS[0]) & (thresholds < BILLS[-1])]
         cuts.set_data(thresholds, 0 * thresholds)
         for ruler in rulers:
             ruler.set_xdata([v.x, v.x])

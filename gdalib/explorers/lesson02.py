@@ -13,6 +13,7 @@ from gdalib.explorers import parts
 
 INK = plots.COLORS[9]  # one Gaussian is no class, so it has no class's colour
 AXIS_COLORS = (plots.COLORS[7], plots.COLORS[2])
+ALERT = "#c00000"
 VARIANCES = (0.1, 6.25)
 STEP = 0.01
 MOST_RHO = 0.99
@@ -87,6 +88,8 @@ def covariance_ellipse() -> live.Explorer:
     ax.yaxis.labelpad = -6
     ax.set(axisbelow=True, xticks=range(-4, 5, 2), yticks=range(-4, 5, 2))
     entries = _matrix_panel(panel)
+    excuse = "The slider is past\nthe limit, so Σ₁₂\nis held here."
+    note = panel.text(0.5, 0.655, excuse, size=11, color=ALERT, ha="center", va="top", in_layout=False)
     (ring,) = ax.plot([], [], color=INK, lw=2.2, label="radius r", zorder=3)
     (unit,) = ax.plot([], [], color=INK, lw=1.2, ls="--", label="radius 1", zorder=3)
     spokes = [
@@ -104,6 +107,10 @@ def covariance_ellipse() -> live.Explorer:
         mu, Sigma = parts.mean(v, ""), _covariance(v)
         for text, entry in zip(entries, Sigma.flat, strict=True):
             text.set_text(f"{entry:.2f}".replace("-", "−"))
+        held = bool(abs(v.s12 - Sigma[0, 1]) > STEP / 2)
+        note.set_visible(held)
+        for text in entries[1:3]:
+            text.set_color(ALERT if held else "black")
         offsets = gaussian.ellipse_points(np.zeros(2), Sigma, 1.0)
         unit.set_data((mu + offsets).T)
         ring.set_data((mu + v.r * offsets).T)
@@ -121,9 +128,9 @@ def covariance_ellipse() -> live.Explorer:
             "mass inside r": f"{gaussian.mass_within(v.r):.1%}",
             "dots inside r": f"{within.mean():.1%}",
         }
-        if abs(v.s12 - Sigma[0, 1]) > STEP / 2:
-            flat = np.sqrt(v.s11 * v.s22)
-            readout[f"Σ₁₂ is held at {Sigma[0, 1]:.2f}"] = f"at ±{flat:.2f} the ellipse would be flat"
+        if held:
+            flat = np.copysign(np.sqrt(v.s11 * v.s22), v.s12)
+            readout[f"Σ₁₂ is held at {Sigma[0, 1]:.2f}:"] = f"{flat:.2f} is flat, and beyond it is impossible"
         return readout
 
     return live.Explorer(
@@ -189,7 +196,8 @@ def gentoo_ellipses() -> None:
     """The same picture under the Gaussian's contours, each labelled by the mass that it holds."""
     fig, ax = plots.subplots(size=(7.6, 4.4))
     mu, Sigma = _draw_gentoos(ax)
-    plots.Ellipses(ax, mu, Sigma, masses=(0.5, 0.95), color=INK)
+    outer = plots.Ellipses(ax, mu, Sigma, masses=(0.5, 0.95), color=INK).labels[1]
+    outer.set(position=2 * mu - outer.get_position() - (0, 0.2), va="top")  # on top it would cover a bird
     show.figure(
         fig,
         "The Gentoo penguins under the ellipses that hold 50% and 95% of their Gaussian's mass. Bird A is "

@@ -19,7 +19,8 @@ RIM = 3.5  # the Mahalanobis radius at which the surface is cut off
 LIFT = 3.6  # the gap between the floor and density 0
 STRETCH = 27.0  # a density of 1 is drawn this high
 VIEW = (8.9, 12.9)  # the picture's half-width and height
-CAP_RINGS, SKIRT_RINGS, SPOKES = 9, 7, 40
+RINGS, SPOKES = 12, 28
+CROWDING = 1.3  # rings crowd towards the summit, where the hill bends most
 CAP, SKIRT = np.array(to_rgb("#8a7be0")), np.array(to_rgb("#eceaf2"))
 LIGHT = np.array([-0.55, -0.45, 0.7])  # from the viewer's left, in front and above
 CONTOUR_MASSES = (0.25, 0.5, 0.75, 0.95)
@@ -55,18 +56,18 @@ class Mesh:
     """Lit four-sided tiles between nested contours."""
 
     def __init__(self, ax: Axes) -> None:
-        self.corners = np.zeros(((CAP_RINGS + SKIRT_RINGS) * SPOKES, 4, 2))
+        self.corners = np.zeros((RINGS * SPOKES, 4, 2))
         paths = [Path(tile) for tile in self.corners]  # views, so that one assignment moves every tile
         self.tiles = PathCollection(paths, linewidths=0.6, joinstyle="round", zorder=3, gid="surface")
         ax.add_collection(self.tiles, autolim=False)
-        self.paint = np.repeat([SKIRT, CAP], [SKIRT_RINGS, CAP_RINGS], axis=0)[:, None]
 
-    def set(self, rings: Matrix, heights: Vector, camera: Camera) -> None:
-        """Give closed rings of points, from the outermost inwards, and the height of each."""
+    def set(self, rings: Matrix, heights: Vector, skirt: int, camera: Camera) -> None:
+        """Give closed rings of points, outermost first, and their heights. The cap starts at ring `skirt`."""
+        paint = np.repeat([SKIRT, CAP], [skirt, RINGS - skirt], axis=0)[:, None]
         solid = np.dstack([rings @ camera.spin, np.broadcast_to(heights[:, None], rings.shape[:2])])
         normals = np.cross(solid[:-1, 1:] - solid[1:, :-1], solid[1:, 1:] - solid[:-1, :-1])
         lit = normals @ LIGHT / np.linalg.norm(normals, axis=-1)
-        colours = np.clip(self.paint * (0.76 + 0.33 * lit[..., None]), 0, 1)
+        colours = np.clip(paint * (0.76 + 0.33 * lit[..., None]), 0, 1)
         flat = camera(rings, heights[:, None])
         corners = np.stack([flat[:-1, :-1], flat[:-1, 1:], flat[1:, 1:], flat[1:, :-1]], axis=2)
         # Seen from above, a higher tile hides a lower one, and within a ring a near tile hides a far one.
@@ -116,19 +117,21 @@ def gaussian_surface() -> live.Explorer:
 
     def update(v: live.Values) -> live.Readout:
         Sigma, origin, r = parts.covariance(v, ""), np.zeros(2), gaussian.radius_for_mass(v.mass / 100)
-        radii = np.r_[np.linspace(RIM, r, SKIRT_RINGS, endpoint=False), np.linspace(r, 0, CAP_RINGS + 1)]
-        unit = gaussian.ellipse_points(origin, Sigma, 1.0, 2 * SPOKES + 1)
-        rings = radii[:, None, None] * unit[::2]
+        skirt = max(1, int(RINGS * (1 - r / RIM)))  # a small cap leaves more rings for the skirt
+        cap = r * np.linspace(1, 0, RINGS - skirt + 1) ** CROWDING
+        radii = np.r_[np.linspace(RIM, r, skirt, endpoint=False), cap]
+        unit = gaussian.ellipse_points(origin, Sigma, 1.0, 3 * SPOKES + 1)
+        rings = radii[:, None, None] * unit[::3]
         density = np.exp(gaussian.log_density(rings[:, 0], origin, Sigma))
         heights, camera = LIFT + STRETCH * density, Camera(v.turn, v.tilt, density[-1])
-        mesh.set(rings, heights, camera)
+        mesh.set(rings, heights, skirt, camera)
 
         floor.set_xy(camera(square))
         grid.set_data(camera(lattice).T)
         ellipses = camera(contour_radii[:, None, None] * unit)
         contours.set_data(_strokes(ellipses))
         share.set_position(ellipses[-1, ellipses[-1, :, 0].argmax()] + (0.1, 0))
-        edge, rim = camera(r * unit), camera(r * unit, heights[SKIRT_RINGS])
+        edge, rim = camera(r * unit), camera(r * unit, heights[skirt])
         footprint.set_xy(edge)
         drops.set_data(_strokes([edge[i], rim[i]] for i in (edge[:, 0].argmin(), edge[:, 0].argmax())))
         nearest = -np.copysign(FLOOR + 0.9, camera.spin[:, 1])  # each name goes by a near edge of the floor
@@ -139,13 +142,15 @@ def gaussian_surface() -> live.Explorer:
         caption.set_position((0.25 - VIEW[0], levels[0] - 0.45))
         for mark, level in zip(marks, levels, strict=True):
             mark.set_position((0.7 - VIEW[0], level))
-        for artist in ruler, caption, share, *marks:
-            artist.set_visible(levels[1] - levels[0] > 0.6)  # from above, the ruler has no length
+        upright = levels[1] - levels[0] > 0.6  # from above, the ruler has no length
+        for artist in ruler, caption, *marks:
+            artist.set_visible(upright)
+        share.set_visible(upright and r <= contour_radii[-1])  # a larger footprint would run through it
         return {
             "det Σ": f"{np.linalg.det(Sigma):.2f}",
             "peak": f"{density[-1]:.3f}",
             "cap's radius r": f"{r:.2f}",
-            "height of its edge": f"{density[SKIRT_RINGS] / density[-1]:.0%} of the peak",
+            "height of its edge": f"{density[skirt] / density[-1]:.0%} of the peak",
         }
 
     return live.Explorer(

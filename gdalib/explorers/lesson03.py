@@ -11,6 +11,7 @@ from gdalib.explorers import parts
 from gdalib.explorers.lesson03_geometry import means, theta_arrow
 
 SPECIES = ("Adelie", "Chinstrap", "Gentoo")
+NAMES = ("Adélie", *SPECIES[1:])
 
 
 def bills(ax: Axes, K: int = 2, **style: Any) -> tuple[Matrix, Codes]:
@@ -19,7 +20,7 @@ def bills(ax: Axes, K: int = 2, **style: Any) -> tuple[Matrix, Codes]:
 
     birds = datasets.penguins(["bill_length_mm", "bill_depth_mm"], SPECIES[:K])
     X, y = birds.X.to_numpy(), np.searchsorted(SPECIES, birds.y)
-    plots.Scatter(ax, X, y, names=SPECIES[:K], **style)
+    plots.Scatter(ax, X, y, names=NAMES[:K], **style)
     ax.set(xlabel="bill length (mm)", ylabel="bill depth (mm)", xlim=(29, 61))
     return X, y
 
@@ -76,7 +77,7 @@ def fit_by_hand() -> live.Explorer:
             "phi": live.slider("prior φ", 0.5, 0.02, 0.98, 0.01),
         },
         handles=[
-            *(parts.mean_handle(ax, str(k), SPECIES[k], k) for k in (0, 1)),
+            *(parts.mean_handle(ax, str(k), NAMES[k], k) for k in (0, 1)),
             *parts.covariance_handles(ax, "", "shared", 0, gaussian.radius_for_mass(0.95), centre="0"),
         ],
         presets={
@@ -89,7 +90,7 @@ def fit_by_hand() -> live.Explorer:
             "Best means": lambda v: centres,
             "Best Σ for these means": lambda v: _covariance_settings(gda.pooled_covariance(X, y, means(v))),
         },
-        description="Bill length and depth of Adelie and Chinstrap penguins, with two movable Gaussians of "
+        description="Bill length and depth of Adélie and Chinstrap penguins, with two movable Gaussians of "
         "one shape and their dashed boundary. A bar shows how far their log-likelihood falls short of the "
         "best.",
     )
@@ -103,7 +104,7 @@ def penguin_bills() -> None:
     fig.legend(loc="outside upper center", ncols=3, frameon=False)
     show.figure(
         fig,
-        "Bill depth against bill length. Adelie penguins form a cloud on the left, and Chinstraps a cloud of "
+        "Bill depth against bill length. Adélie penguins form a cloud on the left, and Chinstraps a cloud of "
         "much the same shape on the right. Two stars between them mark new birds, one above the other.",
     )
 

@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from support import prose
 
 import gdalib
-from gdalib import datasets, explorers, gda
+from gdalib import datasets, exercises, explorers, gda
 from gdalib.live.controls import SLIDERS
 
 BILLS = ["bill_length_mm", "bill_depth_mm"]
@@ -174,6 +174,10 @@ def test_the_numbers_in_the_prose(birds):
     says(f"adds {fit.coef_[0, 0]:.2f}", f"takes away {-fit.coef_[0, 1]:.2f}")
     shallow, deep = fit.predict_proba([[45, 17.5], [45, 20]])[:, 1]
     says(f"with probability {shallow:.2f}", f"probability only {deep:.2f}")
+    slope = fit.covariance_[0, 1] / depth
+    expected = fit.means_[:, 0] + slope * ([[17.5], [20]] - fit.means_[:, 1])
+    says("{:.1f} mm from an Adélie and {:.1f} mm".format(*expected[0]))
+    says("expects {:.1f} and {:.1f} mm".format(*expected[1]))
     alone = LinearDiscriminantAnalysis(solver="lsqr").fit(X[:, :1], y).predict(X[:, :1])
     says(f"alone makes {np.sum(alone != y)} mistakes", f"depth makes {np.sum(fit.predict(X) != y)}")
     says(f"11^2 = {np.var([36, 38, 40, 47, 51]):.2f}")
@@ -181,3 +185,9 @@ def test_the_numbers_in_the_prose(birds):
     wrong = LinearDiscriminantAnalysis(solver="lsqr").fit(flock.X, flock.y).predict(flock.X) != flock.y
     sure = fit.predict_proba(flock.X[flock.y == "Gentoo"].to_numpy())[:, 1] > 0.99
     says(f"{wrong.sum()} mistakes in {len(wrong)}", f"{sure.sum()} of the {len(sure)}")
+
+
+def test_the_bug_may_be_mended_with_np_cov():
+    mark = exercises.catalogue()["pooled_not_total"].mark
+    assert mark(lambda X, y, mu: np.cov((X - mu[y]).T, bias=True)).status == "right"
+    assert "m - 1" in mark(lambda X, y, mu: np.cov((X - mu[y]).T)).message
