@@ -1,6 +1,7 @@
 """From messages to counts: tokens, the vocabulary V, and the bag of words."""
 
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import accumulate, count, repeat
@@ -9,7 +10,7 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from gdalib.arrays import Codes, Data
+from gdalib.arrays import Data
 
 Vocabulary = Mapping[str, int]  # each word of V, and its column in the bag of words
 
@@ -44,7 +45,7 @@ def space_out(text: str) -> str:
 
 
 def with_shape(number: regex.Match[str]) -> str:
-    """Turn "87121" into "87121 #####". A new phone number is outside V, but its shape is not."""
+    """Turn "80000" into "80000 #####". A new phone number is outside V, but its shape is not."""
     return f"{number[0]} {'#' * len(number[1])}"
 
 
@@ -110,26 +111,27 @@ class _Corpus:
 
     def __init__(self, messages: Data) -> None:
         place: dict[str, int] = defaultdict(count().__next__)
-        chunks: list[int] = []
-        ends = [0]
+        chunks, ends = array("i"), array("i", [0])
         for message in as_messages(messages):
-            chunks += map(place.__getitem__, message.split())
+            chunks.fromlist([place[chunk] for chunk in message.split()])
             ends.append(len(chunks))
-        self.chunks = _ones(np.fromiter(chunks, np.intp, len(chunks)), np.array(ends), len(place))
+        self.chunks = _ones(np.asarray(chunks), np.asarray(ends), len(place))
 
         # The steps of `tokenize`, on all the chunks at once, one to a line.
         text = space_out(normalize("\n".join([*place, ""])))
         self.tokens = text.split()
-        self.ends = np.fromiter(accumulate(map(len, map(str.split, text.splitlines())), initial=0), np.intp)
+        self.ends = np.fromiter(accumulate(map(len, map(str.split, text.splitlines())), initial=0), np.int32)
 
     def counts(self, vocabulary: Vocabulary) -> sparse.csr_array:
         if not isinstance(vocabulary, Mapping):
             raise ValueError("vocabulary must map each word to its column. Make it with build_vocabulary.")
-        columns = np.fromiter(map(vocabulary.get, self.tokens, repeat(-1)), np.intp, len(self.tokens))
+        columns = np.fromiter(map(vocabulary.get, self.tokens, repeat(-1)), np.int32, len(self.tokens))
         known = np.flatnonzero(columns >= 0)
-        return self.chunks @ _ones(columns[known], known.searchsorted(self.ends), len(vocabulary))
+        return self.chunks @ _ones(
+            columns[known], known.searchsorted(self.ends).astype(np.int32), len(vocabulary)
+        )
 
 
-def _ones(columns: Codes, ends: Codes, width: int) -> sparse.csr_array:
+def _ones(columns: Data, ends: Data, width: int) -> sparse.csr_array:
     """Return the table whose row i has a 1 for each of columns[ends[i]:ends[i + 1]]. Repeats add up."""
-    return sparse.csr_array((np.ones(len(columns), dtype=int), columns, ends), shape=(len(ends) - 1, width))
+    return sparse.csr_array((np.ones(len(columns), np.int32), columns, ends), shape=(len(ends) - 1, width))
