@@ -10,7 +10,7 @@ dependencies:
   - ipykernel>=6.29
   - ipython>=8.26
   - ipywidgets>=8.1,<9
-  - jupyter_server>=2.14,<3
+  - jupyter_server>=2.21,<3
   - jupyterlab>=4.3,<5
   - matplotlib-base>=3.10
   - nbconvert>=7.16

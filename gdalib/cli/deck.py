@@ -31,7 +31,7 @@ def read(path: Path) -> nbformat.NotebookNode:
     """Return the notebook as far as its last slide. A lecture has no need to run the rest."""
     if edition_on_disk(path) is None:
         raise CommandError(f"{path} is not a notebook that can be read. Give a .ipynb file.")
-    notebook = nbformat.read(path, 4)
+    notebook = nbformat.reads(path.read_text("utf-8-sig"), 4)
     shown = [index for slide in slides(notebook.cells) for index in slide]
     if not shown:
         raise CommandError(f"{path} has no slides. Give some of its cells the slide type Slide.")

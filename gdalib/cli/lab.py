@@ -1,6 +1,7 @@
 """`gdalib lab`: copy the lessons, then open JupyterLab on the first."""
 
 from pathlib import Path
+from typing import Any
 
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
@@ -10,6 +11,12 @@ from gdalib.cli.lessons import work_folder
 from gdalib.cli.server import serve
 
 FIRST = "00_start_here.ipynb"
+# Jupyter's offer of news, and Voila's preview button, whose page asks another host for its icons.
+UNWANTED = ["@jupyterlab/apputils-extension:announcements", "@voila-dashboards/jupyterlab-preview"]
+
+
+def without_unwanted(_: object, page: dict[str, Any]) -> dict[str, Any]:
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), *UNWANTED]}
 
 
 def lab(folder: Path | None, options: list[str]) -> None:
@@ -22,4 +29,5 @@ def lab(folder: Path | None, options: list[str]) -> None:
     config.LabApp.news_url = None
     config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
     config.LabApp.extension_manager = "readonly"
+    config.ServerApp.tornado_settings = {"page_config_hook": without_unwanted}
     serve(LabApp, folder, config, options)

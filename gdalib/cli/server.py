@@ -19,7 +19,7 @@ from traitlets.config import Config
 from gdalib.cli.errors import CommandError
 
 # Log lines that would bury the address, and that call for nothing from the user.
-NOISE = ("To access the server", "No web browser found", "The websocket_ping_timeout")
+NOISE = ("To access the server", "No web browser found", "The websocket_ping_timeout", "is not trusted")
 
 
 class NoDelayConnection(ZMQChannelsWebsocketConnection):

@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from frontend import picture, settle
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from PIL import Image
 from playwright.sync_api import expect
 
 from gdalib.cli.lessons import lesson_paths
@@ -120,8 +121,9 @@ def test_keys_reach_the_deck_or_the_control_but_never_both(page, tmp_path):
         on("fragment", new_markdown_cell("A step")),
         on("skip", new_code_cell("from gdalib import explorers")),
         on("slide", new_code_cell("explorers.lda_vs_qda()")),
-        new_markdown_cell("Added by the instructor"),
+        new_markdown_cell("Added by the instructor ![A dot](dot.png)"),
     )
+    Image.new("RGB", (3, 3)).save(tmp_path / "dot.png")
     with lecture(notebook, tmp_path) as address:
         assert page.request.get(address.split("?")[0], max_redirects=0).status == 302  # No token, no lecture.
         page.goto(address)
@@ -145,10 +147,16 @@ def test_keys_reach_the_deck_or_the_control_but_never_both(page, tmp_path):
         value = slider.get_attribute("aria-valuenow")
         slider.press("PageDown")
         expect(page.get_by_text("Added by the instructor")).to_be_visible()
+        expect(page.get_by_alt_text("A dot")).to_have_js_property("naturalWidth", 3)
         page.keyboard.press("ArrowLeft")
         assert (counter.inner_text(), slider.get_attribute("aria-valuenow")) == ("2 / 3", value)
         slider.press("PageUp")
         expect(step).to_be_visible()
+
+        page.reload()  # Keeps its place, and leaves no old kernel behind.
+        expect(step).to_be_visible()
+        kernels = "async () => (await (await fetch('api/kernels')).json()).length"
+        assert any(page.evaluate(kernels) == 1 or page.wait_for_timeout(200) for _ in range(150))
 
 
 def test_the_slides_show_while_the_lesson_runs_and_a_failure_is_named(page, tmp_path):

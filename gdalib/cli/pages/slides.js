@@ -86,6 +86,7 @@ window.gdalibDeck = (() => {
   $("back").onclick = back;
   $("full-screen").onclick = fullScreen;
   for (const link of all('#deck a[href*=".ipynb"]:not([href*="//"])')) link.removeAttribute("href");
+  for (const image of all('.prose img:not([src*=":"])')) image.src = `files/${image.getAttribute("src")}`;
 
   addEventListener("DOMContentLoaded", () => {
     const cutShort = "The lesson stopped before its end, so the figures are stills. Reload to run it again.";
