@@ -6,15 +6,14 @@ then fits them all, and gives what `fit_lda` and `fit_logistic` would give one a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gdalib.arrays import Codes, Labels, Matrix, Seed, Vector
-from gdalib.bayes import Classifier
+from gdalib.arrays import Codes, Matrix, Seed, Vector
 from gdalib.logistic import sigmoid
 
 if TYPE_CHECKING:
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 MODELS = ("GDA", "logistic")
 SIZES = (20, 40, 80, 160, 320, 640)
 FAINT_RIDGE = 0.01  # small samples are often separable, and then only a penalised fit exists
-FOLDS = 5
 STACK_ROWS = 20_000  # few enough to stay in the processor's cache
 
 
@@ -73,14 +71,6 @@ def learning_curves(
             fits = lda_weights(X, y), logistic_weights(X, y, l2)
             errors[:, i, start : start + stack] = [world.error(*fit) for fit in fits]
     return Curves(tuple(sizes), errors, world.bayes_error)
-
-
-def held_out_accuracy(fit: Callable[..., Classifier], X: Matrix, y: Labels, fold: int) -> float:
-    """For real data, with no known truth: test on every fifth row from `fold`, and train on the rest."""
-    if fold not in range(FOLDS):
-        raise ValueError(f"fold must be a whole number from 0 to {FOLDS - 1}, not {fold}.")
-    X, y, test = np.asarray(X), np.asarray(y), np.arange(len(y)) % FOLDS == fold
-    return float(np.mean(fit(X[~test], y[~test]).predict(X[test]) == y[test]))
 
 
 def training_sets(world: World, m: int, repeats: int, rng: np.random.Generator) -> tuple[Matrix, Codes]:

@@ -55,7 +55,7 @@ EXERCISES = {
             "You used log 9. The density is divided by sigma, not by its square.": 1.5 * np.sqrt(np.log(9)),
             "You took 3 as the variance. It is the standard deviation.": np.sqrt(1.5 * np.log(3)),
         },
-        tolerance=0.03,
+        tolerance=0.011,
         why="Class 0 wins between -1.57 and 1.57, and class 1 on both sides.",
     ),
     "qda_missing_term": Formula(
@@ -68,6 +68,9 @@ EXERCISES = {
             "The density is divided by the square root of det Sigma, so take half of its log.": _score(-1),
             "You subtracted half the determinant itself. It should be its log.": _score(0, det=-0.5),
             "The log-determinant is right, but now the prior is missing.": _score(-0.5, prior=0),
+            "That is the whole log joint. It ranks the classes rightly, but s_k drops -(d/2) log 2 pi.": (
+                lambda x, *model: _score(-0.5)(x, *model) - len(x) / 2 * np.log(2 * np.pi)
+            ),
         },
         planted=_score(0),
         why="Without the log-determinant, a class could win everywhere just by being wide.",
@@ -75,7 +78,7 @@ EXERCISES = {
     "name_the_boundary": Number(
         "parabola",
         {
-            "A line needs A = 0, and these covariances differ.": "line",
+            "A is not 0, because the covariances differ. So the boundary bends.": "line",
             "An ellipse needs one class to be wider in every direction. Compare them along x_2.": "ellipse",
             "A hyperbola needs each class to be wider in some direction. Is class 0 ever wider?": "hyperbola",
             "It would be two lines if x_2 dropped out. But the means differ in x_2.": "two lines",

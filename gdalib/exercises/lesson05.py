@@ -71,17 +71,19 @@ EXERCISES = {
         planted=lambda X, theta, theta_0: sigmoid(X @ theta - theta_0),
         why="The minus sign covers the whole of the log-odds.",
     ),
-    "rare_class_threshold": Number(
-        3 + np.log(9),
+    "rare_class_posterior": Number(
+        float(sigmoid(2 - np.log(9))),
         {
-            "That is the midpoint, which is the boundary only when phi is 1/2.": 3,
-            "It has moved the wrong way. A rare class needs more evidence, not less.": 3 - np.log(9),
-            "The prior enters as the odds phi / (1 - phi), not as phi alone.": 3 + np.log(10),
-            "Use the natural logarithm.": 3 + np.log10(9),
-            "That is theta_0. The boundary is at -theta_0 / theta.": -3 - np.log(9),
+            "That is the answer for equal priors. Add log(phi / (1 - phi)) to the log-odds.": sigmoid(2),
+            "That is the log-odds. Put it through the sigmoid.": 2 - np.log(9),
+            "The prior odds are upside down. A rare class needs more evidence.": sigmoid(2 + np.log(9)),
+            "The prior enters as the odds phi / (1 - phi), not as phi alone.": sigmoid(2 - np.log(10)),
+            "Use the natural logarithm.": sigmoid(2 - np.log10(9)),
+            "The 4 in N(5, 4) is the variance, so theta is still 1.": sigmoid(0.5 - np.log(9)),
+            "That is P(y=0 | x).": sigmoid(np.log(9) - 2),
         },
-        tolerance=0.02,
-        why="The boundary has passed the mean of class 1.",
+        tolerance=0.006,
+        why="Even at its own mean, class 1 is the less likely.",
     ),
     "logistic_newton_update": Formula(
         lambda theta, X, y: theta + _step(theta, X, y),
@@ -108,7 +110,7 @@ EXERCISES = {
             "The intercept has the wrong sign. It is -(6 - 2).": float(sigmoid(4 * np.log(3) + 4)),
             "That is P(y=0 | x).": float(sigmoid(4 - 4 * np.log(3))),
         },
-        tolerance=0.005,
+        tolerance=0.002,
         why="Midway between the rates, the more spread-out class is the likelier source.",
     ),
 }

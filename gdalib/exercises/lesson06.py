@@ -73,8 +73,9 @@ EXERCISES = {
             "Being 36% less efficient is not the same as needing 36% more. Divide by the efficiency.": (
                 1000 * (2 - efficiency.efron(3))
             ),
+            "Close, but 0.6 was only a rough figure. Take the efficiency from the table.": 1000 / 0.6,
         },
-        tolerance=12,
+        tolerance=41,  # so that 1,600 passes
         why="The assumption is worth about 560 examples.",
     ),
     "poisson_cutoffs": Number(

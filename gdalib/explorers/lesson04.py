@@ -7,10 +7,17 @@ from gdalib.explorers import parts
 from gdalib.explorers.lesson03_geometry import means
 
 
+def polynomial(*coefficients: float, digits: int = 2) -> str:
+    """Write out a line or a parabola in x, given its highest power first."""
+    powers = ["x²", "x", ""][-len(coefficients) :]
+    terms = (f"{c:z.{digits}f}{power}" for c, power in zip(coefficients, powers, strict=True))
+    return " + ".join(terms).replace("+ -", "− ").replace("-", "−")
+
+
 def two_thresholds() -> live.Explorer:
     """Two bells on a line, over their log-odds: a parabola that crosses zero twice, once or never."""
     fig, (top, low) = plots.subplots(2, sharex=True, height_ratios=[3, 2])
-    top.set(xlim=(-8, 8), ylim=(0, 0.4), ylabel="joint density", yticks=[0, 0.2, 0.4])
+    top.set(xlim=(-8, 8), ylim=(0, 0.5), ylabel="joint density", yticks=[0, 0.2, 0.4])
     low.set(ylim=(-8, 8), xlabel="$x$", ylabel="log-odds")
     low.axhline(0, color=plots.GREY, lw=1)
     x = np.linspace(-8, 8, 321)
@@ -41,8 +48,7 @@ def two_thresholds() -> live.Explorer:
         for cut in cuts:
             cut.set_data(np.outer(roots, [1, 1, np.nan]).ravel(), np.tile([-8, 8, np.nan], len(roots)))
         found = " and ".join(f"{root:z.2f}" + " (out of view)" * bool(abs(root) > 8) for root in roots)
-        formula = f"{A[0, 0]:z.3f} x² + {b[0]:z.3f} x + {c:z.3f}".replace("+ -", "− ")
-        return {"log-odds": formula, "thresholds": found or "none"}
+        return {"log-odds": polynomial(A[0, 0], b[0], c, digits=3), "thresholds": found or "none"}
 
     def handles(k: int) -> list[live.Handle]:
         """One on the peak, and one on the outer slope, a standard deviation away."""

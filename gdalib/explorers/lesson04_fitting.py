@@ -1,10 +1,11 @@
 """Figures for lesson 04: what estimating a covariance for each class gains, and what it costs."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from gdalib import QDAModel, fit_lda, fit_qda, gda, live, plots, show
-from gdalib.arrays import Codes, Matrix
+from gdalib import QDAModel, boundary, fit_lda, fit_qda, gda, live, plots, show
+from gdalib.arrays import Codes, Matrix, Vector
 
 TWO_FEATURES = ["worst area", "worst smoothness"]
 POOLINGS = (0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 0.9, 1)
@@ -12,10 +13,10 @@ SINGULAR = 1e-10  # a variance this small, on a plane about 10 wide, is rounding
 HOMES = np.array([[-2.0, 0.0], [2.0, 0.0]])
 SHAPES = "●▲"
 STRUCTURES = {  # whether the covariance is shared, and whether it is diagonal
-    "separate, full": (False, False),
-    "shared, full": (True, False),
-    "separate, diagonal": (False, True),
-    "shared, diagonal": (True, True),
+    "QDA": (False, False),
+    "LDA": (True, False),
+    "Naive Bayes": (False, True),
+    "diagonal LDA": (True, True),
 }
 
 
@@ -46,43 +47,76 @@ def _points(
     return np.array([(*x, k) for k, rows in enumerate([class_0, class_1]) for x in rows])
 
 
+class _Fit:
+    """One model's ellipses and boundary."""
+
+    def __init__(self, ax: Axes, name: str, lw: float) -> None:
+        self.ax = ax
+        self.rings = [
+            plots.Ellipses(ax, masses=[0.95], labels=False, color=plots.color(k), lw=0.75 * lw)
+            for k in (0, 1)
+        ]
+        self.lines = [plots.Boundary(ax, label=name, lw=lw).line, *(ring.line for ring in self.rings)]
+
+    def clear(self) -> None:
+        for line in self.lines:
+            line.set_data([], [])
+
+    def copy(self, other: "_Fit") -> None:
+        for line, source in zip(self.lines, other.lines, strict=True):
+            line.set_data(*source.get_data())
+
+    def set(self, X: Matrix, y: Codes, phi: Vector, mu: Matrix, Sigma: Matrix) -> str:
+        """Draw the model, and say how it does on these points. It skips a model's checks, for speed."""
+        for k in (0, 1):
+            self.rings[k].set(mu[k], Sigma[k])
+        if _flat(Sigma).any():
+            self.lines[0].set_data([], [])
+            return "no fit"
+        A, b, c = boundary.quadratic_weights(phi[1], mu[0], mu[1], Sigma[0], Sigma[1])
+        self.lines[0].set_data(boundary.conic_points(A, b, c, self.ax.get_xlim(), self.ax.get_ylim()).T)
+        return f"{np.sum((np.sum((X @ A + b) * X, axis=1) + c > 0) != y)} wrong"
+
+
 def edit_points() -> live.Explorer:
     """Points to add, drag and delete, while four models refit."""
-    fig, ax = plots.subplots()
-    plots.plane(ax)
-    shade = plots.Posterior(ax)
-    rings = [plots.Ellipses(ax, masses=[0.95], labels=False, color=plots.color(k)) for k in (0, 1)]
-    curve = plots.Boundary(ax, label="chosen model")
-    line = plots.Boundary(ax, label="shared, full", ls="--", color=plots.GREY, zorder=2.5)
-    dots = plots.Scatter(ax, names=["class 0", "class 1"], ms=9, alpha=1, zorder=4)
-    fig.legend(loc="outside upper center", ncols=4, frameon=False, columnspacing=1, handlelength=1.6)
+    fig, ax = plots.subplots(size=(9.0, 3.8))
+    grid = fig.add_gridspec(2, 3, width_ratios=[2.35, 1, 1], hspace=0.08)
+    plots.plane(ax).set_subplotspec(grid[:, 0])
+    shade, chosen = plots.Posterior(ax, resolution=48), _Fit(ax, "chosen model", 2.2)
+    dashed = plots.Boundary(ax, label="LDA's line", ls="--", color=plots.GREY, zorder=2.5).line
+    dots = plots.Scatter(ax, names=["class 0", "class 1"], ms=8, alpha=1, zorder=4)
+    fig.legend(loc="outside upper left", ncols=4, frameon=False, columnspacing=1, handlelength=1.6)
+    fits = {}
+    for name, (shared, diagonal) in STRUCTURES.items():
+        panel = plots.plane(fig.add_subplot(grid[int(diagonal), 1 + shared], xticks=[], yticks=[]))
+        panel.set_title(name, size=12, pad=3)
+        panel.set_xlabel(("shared" if shared else "separate") * diagonal)
+        panel.set_ylabel(("diagonal" if diagonal else "full") * (not shared))
+        panel.spines[:].set(visible=True, color="#bbbbbb")
+        fits[name] = _Fit(panel, name, 1.8)
 
     def update(v: live.Values) -> live.Readout:
         X, y = v.points[:, :2], v.points[:, 2].astype(np.intp)
         dots.set(X, y)
-        sizes = np.bincount(y, minlength=2)
-        models: dict[str, QDAModel] = {}
-        readout = {"points": f"{sizes[0]} ●, {sizes[1]} ▲", "next point": SHAPES[v.new_class]}
-        for ring in rings:
-            ring.set_visible(bool(sizes.all()))
+        sizes, model = np.bincount(y, minlength=2), None
+        readout = {"points": f"{sizes[0]} ●, {sizes[1]} ▲"}
         if sizes.all():
             phi, mu = gda.class_priors(y), gda.class_means(X, y)
             own, pooled = gda.class_covariances(X, y, mu), gda.pooled_covariance(X, y, mu)
             Sigmas = {name: _restricted(own, pooled, name, v) for name in STRUCTURES}
-            models = {name: QDAModel(phi, mu, S) for name, S in Sigmas.items() if not _flat(S).any()}
-            for ring, centre, Sigma in zip(rings, mu, Sigmas[v.structure], strict=True):
-                ring.set(centre, Sigma)
-            for name in STRUCTURES:
-                readout[name] = (
-                    f"{np.sum(models[name].predict(X) != y)} wrong" if name in models else "no fit"
-                )
-            if v.structure not in models:
+            readout |= {name: fits[name].set(X, y, phi, mu, Sigma) for name, Sigma in Sigmas.items()}
+            if readout[v.structure] == "no fit":
                 readout[""] = _why_no_fit(Sigmas[v.structure], pooled, STRUCTURES[v.structure][0])
+            else:
+                model = QDAModel(phi, mu, Sigmas[v.structure])
         else:
             readout[""] = "No fit: a class with no points has no mean. Add a point to it."
-        shade.set(models.get(v.structure))
-        curve.set(models.get(v.structure))
-        line.set(models.get("shared, full"))
+            for fit in fits.values():
+                fit.clear()
+        shade.set(model)
+        chosen.copy(fits[v.structure])
+        dashed.set_data(*fits["LDA"].lines[0].get_data())
         return readout
 
     points = live.Points(ax, "point", "points", rest=lambda v: [v.new_class], limit=80)
@@ -103,7 +137,7 @@ def edit_points() -> live.Explorer:
         controls={
             "points": live.Value(_points(cloud, others)),
             "new_class": live.choice("new points", {"● class 0": 0, "▲ class 1": 1}, 1),
-            "structure": live.choice("covariance", list(STRUCTURES)),
+            "structure": live.choice("chosen model", list(STRUCTURES)),
             "pooling": live.slider("pooling λ", 0, 0, 1, 0.01),
             "shrinkage": live.slider("shrinkage γ", 0, 0, 1, 0.01),
         },
@@ -118,9 +152,9 @@ def edit_points() -> live.Explorer:
             "Add a point": add,
             "Empty that class": lambda v: {"points": v.points[v.points[:, 2] != v.new_class]},
         },
-        description="Eighteen points of two classes that can be dragged, added and deleted. Each class has "
-        "its fitted 95% ellipse. The chosen model's boundary is solid, and that of a shared full covariance "
-        "is dashed.",
+        description="Eighteen points of two classes that can be dragged, added and deleted. The chosen "
+        "model's boundary is solid, and LDA's is dashed. Four small plots show the 95% ellipses and the "
+        "boundary of each model: with separate or shared covariances, full or diagonal.",
     )
 
 
@@ -135,7 +169,7 @@ def tumour_fits() -> None:
     """LDA and QDA on two measurements of the breast cancer samples."""
     X, y = _tumours(TWO_FEATURES)
     fig, axes = plots.subplots(1, 2, size=(9, 4), sharex=True, sharey=True)
-    fits = {"One shared covariance": fit_lda(X, y), "One covariance a class": fit_qda(X, y)}
+    fits = {"LDA, shared Σ": fit_lda(X, y), "QDA, a Σ for each class": fit_qda(X, y)}
     for ax, (title, model), dashes in zip(axes, fits.items(), ["--", "-"], strict=True):
         dots = plots.Scatter(ax, X, y, names=["benign", "malignant"], ms=4, alpha=0.55, mew=0)
         for k, Sigma in enumerate(model.covariances):
@@ -175,9 +209,9 @@ def pooling_curves() -> None:
         mean = errors.mean(axis=0)
         ax.plot(POOLINGS, mean, marker=marker, ms=5, color=colour, label=f"{X.shape[1]} features")
         ax.fill_between(POOLINGS, *np.percentile(errors, [25, 75], axis=0), color=colour, alpha=0.15, lw=0)
-    ax.set(xlabel="pooling λ", ylabel="errors on held-out samples (%)", ylim=(0, None))
+    ax.set(xlabel="pooling λ", ylabel="errors on held-out tumours (%)", ylim=(0, None))
     ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0\nQDA", "0.25", "0.5", "0.75", "1\nLDA"])
-    ax.legend(title="90 training samples")
+    ax.legend(title="90 training tumours")
     show.figure(
         fig,
         "Held-out error against pooling. With 2 features it is lowest at QDA and rises towards LDA. With 30 "

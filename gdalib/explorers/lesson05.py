@@ -7,22 +7,11 @@ from matplotlib.lines import Line2D
 
 from gdalib import QDAModel, bayes, boundary, fit_lda, fit_logistic, gda, live, logistic, plots, show
 from gdalib.arrays import Codes, Matrix, Vector
+from gdalib.explorers.lesson04 import polynomial
 
 GDA_LINE: dict[str, Any] = {"color": "black", "ls": "--", "lw": 2.2}
 LOGISTIC_LINE: dict[str, Any] = {"color": plots.COLORS[2], "ls": "-.", "lw": 2.6}
 TRUTH = "#b0b0b0"
-
-
-def _signed(number: float) -> str:
-    rounded = round(float(number), 2)
-    return f"{'−' if rounded < 0 else '+'} {abs(rounded):.2f}"
-
-
-def _polynomial(*coefficients: float) -> str:
-    """Write out a line or a parabola in x, given its highest power first."""
-    powers = ["x²", "x", ""][-len(coefficients) :]
-    text = " ".join(_signed(c) + power for c, power in zip(coefficients, powers, strict=True))
-    return text[0].strip("+") + text[2:]
 
 
 def sigmoid_posterior() -> live.Explorer:
@@ -81,7 +70,7 @@ def sigmoid_posterior() -> live.Explorer:
             joints[k].set_data(x, np.exp(log_joint[:, k]))
             joints[k].set(marker=plots.marker(k) if poisson else "", ls="" if poisson else "-")
             dots[k].set_visible(poisson)
-        return {"True log-odds": _polynomial(*truth), "GDA's log-odds": _polynomial(theta[0], theta_0)}
+        return {"True log-odds": polynomial(*truth), "GDA's log-odds": polynomial(theta[0], theta_0)}
 
     return live.Explorer(
         fig,
@@ -156,25 +145,25 @@ def drag_an_outlier() -> live.Explorer:
             "Far, wrong side": {"x1": -5, "x2": 9},
         },
         description="Two overlapping classes, and one large triangle of class 1 that can be dragged. GDA's "
-        "ellipses and dashed line follow it, and so does logistic regression's dash-dot line. Faint lines "
-        "show both fits without it.",
+        "boundary is dashed, and logistic regression's is dash-dotted. Ellipses show GDA's two Gaussians, "
+        "and faint lines show both fits without the large triangle.",
     )
 
 
 def two_fits_to_penguins() -> None:
-    """The lines that GDA and logistic regression draw between Adelie and Chinstrap penguins."""
+    """The lines that GDA and logistic regression draw between Adélie and Chinstrap penguins."""
     from gdalib import datasets
 
     birds = datasets.penguins(["bill_length_mm", "bill_depth_mm"], ["Adelie", "Chinstrap"])
     fig, ax = plots.subplots()
-    plots.Scatter(ax, birds.X, birds.y)
+    plots.Scatter(ax, birds.X, birds.y, names=["Adélie", "Chinstrap"])
     plots.Boundary(ax, fit_lda(birds.X, birds.y), label="GDA", **GDA_LINE)
     plots.Boundary(ax, fit_logistic(birds.X, birds.y), label="logistic", **LOGISTIC_LINE)
     ax.set(xlabel="bill length (mm)", ylabel="bill depth (mm)")
     fig.legend(loc="outside upper center", ncols=4, frameon=False, columnspacing=1.2)
     show.figure(
         fig,
-        "Adelie and Chinstrap penguins by bill length and depth. Two straight boundaries, GDA's and "
+        "Adélie and Chinstrap penguins by bill length and depth. Two straight boundaries, GDA's and "
         "logistic regression's, cross each other in the gap between the species.",
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,15 +13,24 @@ from gdalib import efficiency, fit_lda, fit_logistic, gaussian, live, plots, sho
 from gdalib.arrays import Matrix
 from gdalib.explorers.lesson05 import GDA_LINE, LOGISTIC_LINE, TRUTH
 
+if TYPE_CHECKING:
+    from gdalib.datasets.worlds import World
+
 STYLES = GDA_LINE, LOGISTIC_LINE
-ROUNDS, REPEATS = 6, 40
+FITS = fit_lda, partial(fit_logistic, l2=simulation.FAINT_RIDGE)
+ROUNDS, REPEATS, FOLDS = 6, 40, 5
 LEAST_EXCESS = 0.02  # the foot of the logarithmic axis, in percentage points
 
 
 def _sizes_axis(ax: Axes) -> None:
     ax.set(xscale="log", xlim=(18, 710), xlabel="training examples m")
-    ax.set_xticks(simulation.SIZES[::2], labels=map(str, simulation.SIZES[::2]))
-    ax.set_xticks(simulation.SIZES[1::2], labels=[], minor=True)
+    ax.set_xticks(simulation.SIZES, labels=map(str, simulation.SIZES))
+    ax.xaxis.set_minor_locator(NullLocator())
+
+
+@lru_cache(maxsize=20 * ROUNDS)
+def _measured(world: "World", l2: float, seed: int) -> Matrix:
+    return simulation.learning_curves(world, repeats=REPEATS, l2=l2, rng=seed).errors
 
 
 class _Banded:
@@ -44,7 +54,7 @@ def learning_curves() -> live.Explorer:
     """The measured error of both models against the training size, in a world that you set."""
     from gdalib.datasets import worlds
 
-    fig, (left, middle, right) = plots.subplots(1, 3)
+    fig, (left, middle, right) = plots.subplots(1, 3, width_ratios=[4, 5, 5])
     left.set(title="The world", xlim=(-5, 16), ylim=(0, 0.85), xlabel="$x_1$", ylabel="density", yticks=[])
     middle.set(title="Error (%)", ylim=(0, 35))
     right.set(title="Excess over Bayes", yscale="log", ylim=(LEAST_EXCESS, 50), ylabel="percentage points")
@@ -65,10 +75,6 @@ def learning_curves() -> live.Explorer:
     keys = [*bells, *(curve.line for curve in errors), floor]
     fig.legend(keys, names, loc="outside upper center", ncols=5, frameon=False)
 
-    @lru_cache(maxsize=20 * ROUNDS)
-    def measured(world: worlds.World, l2: float, seed: int) -> Matrix:
-        return simulation.learning_curves(world, repeats=REPEATS, l2=l2, rng=seed).errors
-
     def update(v: live.Values) -> Iterator[live.Readout]:
         world = worlds.World(v.delta, v.d, v.skew, v.strays)
         best = world.bayes_error
@@ -76,7 +82,7 @@ def learning_curves() -> live.Explorer:
         for bell, density in zip(bells, world.densities(x), strict=True):
             bell.set_data(x, density)
         for rounds in range(1, ROUNDS + 1):
-            so_far = np.concatenate([measured(world, v.l2, seed) for seed in range(rounds)], axis=-1)
+            so_far = np.concatenate([_measured(world, v.l2, seed) for seed in range(rounds)], axis=-1)
             readout = {"Bayes error": f"{best:.1%}"}
             for error, excess, measurements in zip(errors, excesses, so_far, strict=True):
                 error.set(measurements)
@@ -120,7 +126,6 @@ def spambase_transform() -> live.Explorer:
     X, y = mails.X.to_numpy(), (mails.y == "spam").astype(int)
     values, places = np.unique(X, return_inverse=True)  # few values are distinct, so bend only those
     places, columns = places.reshape(X.shape), list(mails.X.columns)
-    fits = fit_lda, partial(fit_logistic, l2=simulation.FAINT_RIDGE)
 
     fig, (left, right) = plots.subplots(1, 2, width_ratios=[3, 2])
     left.set(xlim=(-3, 4), ylim=(0, 1.5), xlabel="the transformed feature, standardised", ylabel="density")
@@ -140,9 +145,11 @@ def spambase_transform() -> live.Explorer:
     (means,) = right.plot([], [], "|", color="black", ms=18, mew=3, label="mean of the folds")
     fig.legend(loc="outside upper center", ncols=4, frameon=False)
 
-    @lru_cache(maxsize=400)
-    def accuracy(power: float, fold: int, model: int) -> float:
-        return simulation.held_out_accuracy(fits[model], boxcox(values + 0.1, power)[places], y, fold)
+    @lru_cache(maxsize=200)
+    def accuracies(power: float, fold: int) -> list[float]:
+        """One fold at a time, so that the slider stays responsive."""
+        bent, test = boxcox(values + 0.1, power)[places], np.arange(len(y)) % FOLDS == fold
+        return [np.mean(fit(bent[~test], y[~test]).predict(bent[test]) == y[test]) for fit in FITS]
 
     def update(v: live.Values) -> Iterator[live.Readout]:
         x = boxcox(X[:, columns.index(v.feature)] + 0.1, v.power)
@@ -155,17 +162,17 @@ def spambase_transform() -> live.Explorer:
         pairs.set_data([], [])
         means.set_data([], [])
         readout = {"Skewness": f"{round(np.mean(x**3), 1) + 0.0}", "GDA": "…", "Logistic": "…"}
-        yield readout | {"Folds": f"0 of {simulation.FOLDS}"}
+        yield readout | {"Folds": f"0 of {FOLDS}"}
         scores = []
-        for fold in range(simulation.FOLDS):
-            scores.append([accuracy(v.power, fold, 0), accuracy(v.power, fold, 1), np.nan])
+        for fold in range(FOLDS):
+            scores.append([*accuracies(v.power, fold), np.nan])
             pairs.set_data(np.ravel(scores), [0, 1, np.nan] * len(scores))
             mean = np.mean(scores, axis=0)[:2]
             means.set_data(mean, [0, 1])
             yield readout | {
                 "GDA": f"{mean[0]:.3f}",
                 "Logistic": f"{mean[1]:.3f}",
-                "Folds": f"{fold + 1} of {simulation.FOLDS}",
+                "Folds": f"{fold + 1} of {FOLDS}",
             }
 
     features = {
@@ -219,12 +226,13 @@ def three_worlds() -> None:
     views = {"Gaussian": (-5, 5), "Skewed": (-4, 9.3), "Contaminated": (-4.5, 14)}
     for ax, (name, view) in zip(axes, views.items(), strict=True):
         X, y = getattr(worlds, name.lower())(d=2).sample(20_000, rng=6)
-        ax.set(title=name, xlim=view, ylim=(-3.5, 3.5), xlabel="$x_1$")
+        ax.set(title=name, xticks=range(-5, 15, 5), xlim=view, ylim=(-3.5, 3.5), xlabel="$x_1$")
         plots.Scatter(ax, X[:300], y[:300], names=["class 0", "class 1"], ms=4, mew=0, alpha=0.6)
-        plots.Boundary(ax, fit_logistic(X, y), label="logistic", **LOGISTIC_LINE)
-        plots.Boundary(ax, fit_lda(X, y), label="GDA", **GDA_LINE)
+        for i in 1, 0:  # GDA last, so that its thinner line is on top
+            plots.Boundary(ax, FITS[i](X, y), label=simulation.MODELS[i], **STYLES[i])
     axes[0].set(ylabel="$x_2$")
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
+    keys = axes[0].get_legend_handles_labels()
+    fig.legend(*keys, loc="outside upper center", ncols=4, frameon=False, markerscale=2)
     show.figure(
         fig,
         "Samples from three worlds, with the lines fitted to 20,000 examples. In the Gaussian world the two "

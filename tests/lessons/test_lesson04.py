@@ -95,7 +95,7 @@ def test_the_things_to_try_and_the_pencil_problem():
         return explorer.press(preset).set(**changes).readout["QDA boundary"]
 
     assert kind("Line", x0=1, phi=0.3) == "line"
-    assert kind("Line", sx0=1.01) != "line"
+    assert kind("Line", sx0=1.01) == kind("Line", sy1=0.99) == "hyperbola"
     assert kind("Ellipse", phi=0.02) == "none"
     assert kind("Two lines", phi=0.49) == kind("Two lines", phi=0.51) == "hyperbola"
     round_classes = {"x0": 0, "y0": 0, "sx0": 1, "sy0": 1}
@@ -121,29 +121,31 @@ def editor():
     explorer.close()
 
 
-@pytest.mark.parametrize("sharing", ["separate", "shared"])
-@pytest.mark.parametrize("shape", ["full", "diagonal"])
+@pytest.mark.parametrize("name", ["QDA", "LDA", "Naive Bayes", "diagonal LDA"])
 @pytest.mark.parametrize(("pooling", "shrinkage"), [(0, 0), (1, 0), (0, 1), (0.3, 0.2)])
-def test_edit_points_fits_the_chosen_model(editor, sharing, shape, pooling, shrinkage):
+def test_edit_points_fits_each_model(editor, name, pooling, shrinkage):
     for preset in ["Reset", "Three ▲", "One stray"]:
-        editor.press(preset).set(structure=f"{sharing}, {shape}", pooling=pooling, shrinkage=shrinkage)
+        editor.press(preset).set(pooling=pooling, shrinkage=shrinkage)
         X, y = editor.values.points[:, :2], editor.values.points[:, 2]
         lda = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
-        share, pooled = 1 if sharing == "shared" else pooling, lda.covariance_
+        share, pooled = 1 if name.endswith("LDA") else pooling, lda.covariance_
         Sigma = np.array([(1 - share) * np.cov(X[y == k].T, bias=True) + share * pooled for k in (0, 1)])
         Sigma = (1 - shrinkage) * Sigma + shrinkage * np.diag(pooled.diagonal())
-        model = y.mean(), lda.means_, Sigma * np.eye(2) if shape == "diagonal" else Sigma
-        assert len(drawn(editor, "chosen model"))
-        assert_on_boundary(drawn(editor, "chosen model"), *model)
-        assert editor.readout[f"{sharing}, {shape}"] == f"{np.sum((log_odds(X, *model) > 0) != y)} wrong"
+        model = y.mean(), lda.means_, Sigma * np.eye(2) if name in ("Naive Bayes", "diagonal LDA") else Sigma
+        small = drawn(editor, name)
+        assert len(small)
+        assert_on_boundary(small, *model)
+        assert editor.readout[name] == f"{np.sum((log_odds(X, *model) > 0) != y)} wrong"
+        np.testing.assert_array_equal(drawn(editor.set(structure=name), "chosen model"), small)
+        np.testing.assert_array_equal(drawn(editor, "LDA's line"), drawn(editor, "LDA"))
 
 
 def test_a_singular_class_has_no_boundary_until_it_is_pooled_or_shrunk(editor):
-    assert list(editor.readout.values())[2:] == ["0 wrong"] * 4
+    assert list(editor.readout.values())[1:] == ["0 wrong"] * 4
     editor.press("Two ▲")
-    assert editor.readout["separate, full"] == "no fit"
+    assert list(editor.readout.values())[1:5] == ["no fit", "0 wrong", "0 wrong", "0 wrong"]
     assert "Σ for ▲ is singular" in editor.readout[""]
-    assert not len(drawn(editor, "chosen model")) and len(drawn(editor, "shared, full"))
+    assert not len(drawn(editor, "chosen model")) and len(drawn(editor, "LDA"))
     for remedy in ("pooling", "shrinkage"):
         assert len(drawn(editor.press("Two ▲").set(**{remedy: 0.01}), "chosen model"))
     assert len(drawn(editor.press("Two ▲, pooled"), "chosen model"))
@@ -162,7 +164,7 @@ def test_a_singular_class_has_no_boundary_until_it_is_pooled_or_shrunk(editor):
 def test_points_with_no_fit_get_a_reason(editor, points, reason):
     editor.set(points=np.array(points, float).reshape(-1, 3))
     assert reason in editor.readout[""]
-    assert not len(drawn(editor, "chosen model")) and not len(drawn(editor, "shared, full"))
+    assert not len(drawn(editor, "chosen model")) and not len(drawn(editor, "LDA"))
 
 
 def test_a_class_can_be_emptied_and_rebuilt_with_buttons_alone(editor):
@@ -197,6 +199,7 @@ def test_the_tumours_as_the_lesson_reads_them(monkeypatch):
     says(f"{two[0]:.1f}% errors against LDA's {two[-1]:.1f}%")
     says(f"{thirty[0]:.1f}% errors and LDA {thirty[-1]:.1f}%")
     says(f"{thirty.min():.1f}% at $\\lambda = {poolings[thirty.argmin()]}$")
+    assert two[0] < thirty.min()
 
 
 def test_the_parameter_counts():

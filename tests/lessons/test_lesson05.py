@@ -7,16 +7,10 @@ from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from support import prose
+from test_lesson03 import drawn
 
 import gdalib
 from gdalib import datasets, explorers
-
-
-def drawn(explorer, name):
-    lines = [line for ax in explorer.figure.axes for line in ax.lines]
-    (line,) = [line for line in lines if name in (line.get_gid(), line.get_label())]
-    points = line.get_xydata()
-    return points[np.isfinite(points).all(axis=1)]
 
 
 def says(*phrases):
@@ -134,10 +128,10 @@ def test_the_penguin_numbers():
     before, _, after, still = (np.sum(model.predict(X) != y) for model in (lda, logistic, *peers(typo, y)))
     says(
         f"{typo[-1, 0]:g} mm in place of {X[-1, 0]} mm",
-        f"from {before} errors to {after},",
+        f"from {before} errors to {after}.",
         f"makes {still}.",
     )
-    assert after == y.sum() and y[-1] == 1
+    assert y[-1] == 1 and not peers(typo, y)[0].predict(X).any()
 
 
 def test_the_separable_example():
@@ -146,7 +140,11 @@ def test_the_separable_example():
 
 
 def test_the_worked_answers():
-    threshold = optimize.brentq(lambda x: 0.1 * stats.norm.pdf(x, 5, 2) - 0.9 * stats.norm.pdf(x, 1, 2), 0, 9)
+    rare = [0.9, 0.1] * stats.norm.pdf(5, [1, 5], 2)
     waiting = optimize.brentq(lambda x: stats.expon.pdf(x) - stats.expon.pdf(x, scale=4), 0.1, 9)
     counts = stats.poisson.pmf(4, [2, 6])
-    says(f"at {threshold:.2f}.", f"\\log 4 = {waiting:.2f}$", f"posterior is {counts[1] / counts.sum():.3f}.")
+    says(
+        f"posterior is {rare[1] / rare.sum():.2f},",
+        f"\\log 4 = {waiting:.2f}$",
+        f"posterior is {counts[1] / counts.sum():.3f}.",
+    )

@@ -96,7 +96,6 @@ def test_the_poisson_errors(world, gda, best):
         (lambda: simulation.learning_curves(WORLDS[0], [5]), "sizes"),
         (lambda: simulation.learning_curves(WORLDS[0], repeats=1), "repeats"),
         (lambda: simulation.learning_curves(WORLDS[0], l2=0), "l2"),
-        (lambda: simulation.held_out_accuracy(gdalib.fit_lda, [[1]], [0], 5), "fold"),
     ],
 )
 def test_bad_input_is_named(call, cause):
@@ -186,12 +185,17 @@ def test_the_curves_show_what_the_prose_says(curves):
     assert (gda < logistic).all()
     says(f"makes {gda[1]:.1f}% errors against {logistic[1]:.1f}%")
     ridged = errors(curves.press("With a ridge"))[1]
+    assert ridged[1] < gda[1]
     says(f"from {logistic[1]:.1f}% to {ridged[1]:.1f}%", f"GDA's {gda[1]:.1f}%")
     gda, logistic = errors(curves.press("Slightly skewed"))
     assert (gda < logistic)[:3].all() and (gda > logistic)[3:].all()
     says(
         f"leads, by {gda[1]:.1f}% to {logistic[1]:.1f}%", f"trails, by {gda[-1]:.1f}% to {logistic[-1]:.1f}%"
     )
+    usual, apart = (
+        np.divide(*errors(curves.press("Reset").set(delta=delta)) - 100 * Phi(-delta / 2)) for delta in (3, 4)
+    )
+    assert list(apart < usual) == [False] + [True] * 5
     for preset in "Skewed", "Contaminated":
         assert np.greater(*errors(curves.press(preset))).all()
     assert np.divide(*errors(curves.press("Close classes")) - 100 * Phi(-0.75)) == pytest.approx(1, abs=0.12)
@@ -238,7 +242,7 @@ def test_the_spambase_numbers(transform):
 def test_the_simulated_numbers():
     table = simulation.learning_curves(worlds.gaussian(), repeats=500)
     gda, logistic = 100 * (table.mean[:, -1] - Phi(-1.5))
-    says(f"GDA is {gda:.2f} points", f"is {logistic:.2f} above", f"about {gda / logistic:.1f}.")
+    says(f"GDA is {gda:.2f} percentage points", f"is {logistic:.2f} above", f"about {gda / logistic:.1f}.")
     for world in worlds.skewed(), worlds.contaminated():
         X, y = world.sample(100_000, 0)
         gda, logistic = (
