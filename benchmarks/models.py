@@ -42,6 +42,7 @@ DENSE = [
     (5_000, 300, 2),
     (20_000, 300, 10),
 ]
+UNCORRELATED = [(100_000, 10, 2), (20_000, 100, 2), (20_000, 300, 2), (2_000, 300, 2)]  # best for lbfgs
 SPARSE = [(2_000, 5_000, 2), (200_000, 50_000, 2), (200_000, 50_000, 10)]
 MESSAGES = [200, 5_000, 100_000]
 
@@ -126,7 +127,7 @@ def cases() -> Iterator[Case]:
     for name, fit, rivals, make, shapes in MODELS:
         for m, d, K in shapes:
             yield Case(f"{name}: {m:,} x {d:,}, {K} classes", fit, rivals, partial(make, m, d, K))
-    for m, d, K in [(100_000, 10, 2), (20_000, 300, 2)]:  # the best case for scikit-learn's lbfgs
+    for m, d, K in UNCORRELATED:
         name = f"Logistic, uncorrelated: {m:,} x {d:,}, {K} classes"
         yield Case(name, gdalib.fit_logistic, logistic_rivals, partial(measurements, m, d, K, factors=0))
     pipeline = only(make_pipeline(CountVectorizer(), nb.MultinomialNB()))
@@ -215,7 +216,7 @@ def speed(chosen: list[Case], clock: Callable[[], float]) -> None:
             ratios[f"{case.name}, {step}"] = theirs / ours
             cells += [ms(ours), ms(theirs), f"{theirs / ours:.2f}"]
         share = peak_bytes(case.fit, X, y) / (2 * input_bytes(X, y) + answer.nbytes)
-        if input_bytes(X, y) > 2e6:
+        if input_bytes(X, y) > 5e5:
             memory[case.name] = share
         solver = f" ({rival.solver})" if hasattr(rival, "solver") else ""
         row(case.name + solver, *cells, f"{gap:.0e}", f"{share:.2f}")
@@ -227,7 +228,7 @@ def speed(chosen: list[Case], clock: Callable[[], float]) -> None:
     print("Memory is the peak of a fit and a prediction, as a share of twice the input plus the output.")
     if memory:
         most = max(memory, key=memory.__getitem__)
-        print(f"Its largest value on an input over 2 MB: {memory[most]:.2f} ({most}).")
+        print(f"Its largest value on an input over 0.5 MB: {memory[most]:.2f} ({most}).")
 
 
 def scaling(clock: Callable[[], float]) -> None:

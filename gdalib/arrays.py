@@ -22,9 +22,14 @@ Formula = TypeVar("Formula", bound=Callable[..., Any])
 BLOCK_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
 
 
-def blocks(m: int, width: int, at_least: int = 1) -> Iterator[slice]:
-    """Split m rows into runs that are small enough to work on in the cache."""
-    rows = max(BLOCK_CELLS // max(width, 4), at_least, 1)
+def blocks(X: Data, width: int = 0, at_least: int = 1) -> Iterator[slice]:
+    """Split the rows of X for work that needs `width` numbers a row, or else one a column.
+
+    A block of that work fits in the cache, and takes a third of the memory of X at most, unless X is tiny.
+    """
+    m, d = X.shape
+    cells = BLOCK_CELLS if sparse.issparse(X) else min(BLOCK_CELLS, max(X.nbytes // 24, 2**14))
+    rows = max(cells // max(width or d, 4), at_least, 1)
     return (slice(start, start + rows) for start in range(0, max(m, 1), rows))
 
 
@@ -32,11 +37,11 @@ def row_blocks(X: Data, width: int, K: int) -> Iterator[tuple[slice, Data]]:
     """Yield blocks of X, with their rows, for work that needs `width` numbers a row and gives K."""
     m = X.shape[0]
     if not sparse.issparse(X):
-        return ((rows, X[rows]) for rows in blocks(m, max(width, K)))
+        return ((rows, X[rows]) for rows in blocks(X, max(width, K)))
     if m * K <= max(BLOCK_CELLS, X.nnz // 4):  # cutting copies a sparse matrix, so cut only to save memory
         return iter([(slice(0, m), X)])
     X = X.tocsr()
-    return ((rows, X[rows]) for rows in blocks(m, K))
+    return ((rows, X[rows]) for rows in blocks(X, K))
 
 
 def in_blocks(mean: Formula) -> Formula:
@@ -46,10 +51,10 @@ def in_blocks(mean: Formula) -> Formula:
     def blockwise(*arguments: Any, **named: Any) -> Any:
         arguments = signature(mean).bind(*arguments, **named).args if named else arguments
         *by_row, last = arguments
-        m, d = np.shape(by_row[0])
-        if m * d <= BLOCK_CELLS:
+        m, d = (X := np.asarray(by_row[0])).shape
+        if len(runs := list(blocks(X, at_least=min(4 * d, m * X.itemsize // 32)))) == 1:
             return mean(*arguments)
-        parts = ([array[rows] for array in by_row] for rows in blocks(m, d, min(4 * d, m // 8)))
+        parts = ([array[rows] for array in by_row] for rows in runs)
         return sum(mean(*part, last) * (len(part[0]) / m) for part in parts)
 
     return cast(Formula, blockwise)
@@ -58,10 +63,10 @@ def in_blocks(mean: Formula) -> Formula:
 def class_sums(X: Data, y: Codes) -> Matrix:
     """Add up the rows of each class. X may be sparse."""
     y = np.asarray(y)
-    K, (m, d) = int(y.max()) + 1, np.shape(X)
+    K, d = int(y.max()) + 1, np.shape(X)[1]
     if not sparse.issparse(X):
         X, sums = np.asarray(X), np.zeros((K, d))
-        for rows in blocks(m, max(d, min(K, 32))):
+        for rows in blocks(X, max(d, min(K, 32))):
             if K > 32:
                 np.add.at(sums, y[rows], X[rows].astype(float, copy=False))
             else:
@@ -69,14 +74,14 @@ def class_sums(X: Data, y: Codes) -> Matrix:
         return sums
     # Move each entry to its class's row. Making the result dense adds up those that land together.
     X = X if X.format in ("csr", "csc") else X.tocsr()
-    values = X.data if X.dtype.itemsize == 8 else X.data.astype(float)
+    values = X.data.astype(float, copy=False)  # sums of whole numbers could overflow
     y = y.astype(X.indices.dtype if K * d < 2**31 else np.int64)
     if X.format == "csc":
-        return sparse.csc_array((values, y[X.indices], X.indptr), shape=(K, d)).toarray().astype(float)
+        return sparse.csc_array((values, y[X.indices], X.indptr), shape=(K, d)).toarray()
     cells = np.repeat(y * d, np.diff(X.indptr))
     cells += X.indices
     ends = np.array([0, len(cells)], cells.dtype)
-    return sparse.csr_array((values, cells, ends), shape=(1, K * d)).toarray().reshape(K, d).astype(float)
+    return sparse.csr_array((values, cells, ends), shape=(1, K * d)).toarray().reshape(K, d)
 
 
 def as_whole(values: Labels) -> Labels:
@@ -100,7 +105,9 @@ def presence(X: Data) -> Data:
 
 def times(X: Data, theta: Matrix) -> Matrix:
     """Return X @ theta.T. Dense results keep each column together, which makes sums along a row quick."""
-    return X @ theta.T if sparse.issparse(X) else (theta @ X.astype(float, copy=False).T).T
+    if isinstance(X, np.ndarray):
+        X = X.astype(float, copy=False)
+    return X @ theta.T if sparse.issparse(X) else (theta @ X.T).T
 
 
 def for_broadcasting(X: Matrix) -> Matrix:
@@ -119,8 +126,10 @@ class Lower:
         L, half = self.matrix, len(self.matrix) // 2
         if len(L) <= 64:
             return lapack.dtrtri(L, lower=True)[0] if len(L) else L
-        first, second = Lower(L[:half, :half]).inverse, Lower(L[half:, half:]).inverse
-        return np.block([[first, L[:half, half:]], [-second @ L[half:, :half] @ first, second]])
+        W = np.zeros(L.shape)
+        W[:half, :half], W[half:, half:] = Lower(L[:half, :half]).inverse, Lower(L[half:, half:]).inverse
+        W[half:, :half] = -W[half:, half:] @ L[half:, :half] @ W[:half, :half]
+        return W
 
 
 def cholesky(Sigma: Matrix | Lower) -> Lower:
@@ -156,7 +165,8 @@ def squared_lengths(Z: Matrix) -> Vector:
 
 def linear_scores(X: Data, theta: Matrix, theta_0: Vector) -> Matrix:
     """Return one column of scores a class. theta has no row for the first class, whose weights are 0."""
-    scores = np.empty((X.shape[0], len(theta_0)), order="F")
+    products = times(X, theta)
+    scores = np.empty((len(products), len(theta_0)), order="F")
     scores[:, 0] = theta_0[0]
-    np.add(times(X, theta).T, theta_0[1:, None], out=scores.T[1:])
+    np.add(products.T, theta_0[1:, None], out=scores.T[1:])
     return scores

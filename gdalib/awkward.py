@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdalib.arrays import Codes, Data, Matrix, Vector, cholesky, squared_lengths
+from gdalib.arrays import Codes, Data, Matrix, Vector, blocks, cholesky, class_sums, squared_lengths
 from gdalib.checks import Training, listing, name_columns
 
 ROUNDING = 1e-13  # a column with less than this share of its variance left unexplained is dependent
@@ -50,10 +50,15 @@ def moments(
             member = np.empty(len(mu), np.intp)
             member[y] = np.arange(len(y))
             anchors = X[member].astype(float)
-            Z = anchors[y]
-            offsets = means(np.subtract(X, Z, out=Z), y)
-            mu, spread = anchors + offsets, spreads(Z, y, offsets)
+            offsets = np.zeros_like(anchors)
+            for rows in blocks(X):
+                sums = class_sums(X[rows] - anchors[y[rows]], y[rows])
+                offsets[: len(sums)] += sums / sizes[: len(sums), None]
+            mu = anchors + offsets
             rounding, apart = offsets - (mu - anchors), anchors - anchors[0] + (offsets - offsets[0])
+            # The spread about mu is the spread about the true mean, plus that of the gap between the two.
+            gaps = rounding * (np.sqrt(len(mu) * share)[:, None] if len(sd) == 1 else 1)
+            spread = spreads(X, y, mu) - spreads(gaps, np.arange(len(mu)), 0 * gaps)
         variances = variances_of(spread)
         within = share @ variances if len(variances) > 1 else variances[0]
         found = Moments(

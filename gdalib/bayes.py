@@ -37,6 +37,10 @@ def priors_for(data: checks.Training, priors: Data) -> Vector:
     """Return the priors that the user gave, or else those of the data."""
     if priors is None:
         return class_priors(data.y)
+    if hasattr(priors, "to_frame") and set(priors.index) == set(classes := data.classes.tolist()):
+        priors = list(
+            map(priors.to_dict().get, classes)
+        )  # a Series may be in any order, as from value_counts
     return parameters.probabilities("priors (one a class, in sorted order)", priors, len(data.classes))
 
 
@@ -57,7 +61,7 @@ class Classifier:
     _rounding: Any = field(default=None)  # digits that float64 cut from a parameter, where they matter
 
     _read = staticmethod(checks.numbers)
-    _linear = False  # a linear model makes no copies of a block, so it can take a larger one
+    _in_place = False  # a model that scores float64 rows without copying them can take more at a time
     __repr__ = summary.as_text
     _repr_html_ = summary.as_html
 
@@ -109,7 +113,9 @@ class Classifier:
         if d != self.n_features:
             raise ValueError(f"X has {d} columns, but the model has {self.n_features} features.")
         with np.errstate(all="ignore"):
-            for rows, block in row_blocks(X, d // 8 if self._linear else d, len(self.classes)):
+            for rows, block in row_blocks(
+                X, 1 if self._in_place and X.dtype == float else d, len(self.classes)
+            ):
                 if len(part := work(block)) == m:
                     return part
                 if rows.start == 0:

@@ -62,16 +62,33 @@ def column_names(X: Data) -> Names:
 
 
 def in_fitted_order(X: Data, names: Names) -> Data:
-    """Pick a DataFrame's columns by the names that the model was fitted on."""
-    if names is None or (given := column_names(X)) is None or given == names:
+    """Pick a DataFrame's columns by the names that the model was fitted on. Likewise for a list of Series."""
+    if names is None:
+        return X
+    if isinstance(X, list | tuple) and X and all(hasattr(row, "to_frame") for row in X):
+        X = sys.modules["pandas"].DataFrame(X)
+    if (given := column_names(X)) is None or given == names:
         return X
     if absent := sorted(set(names) - set(given), key=str):
         raise ValueError(f"X lacks {listing('column', 'columns', absent)}, which the model was fitted on.")
     return X[list(names)]
 
 
-def table(X: Data, names: Names, dtype: type | None = None) -> Data:
+def from_pandas(X: Data, numeric: bool) -> Labels:
+    """Return a DataFrame's values. Left to itself, pandas can round them, or turn a gap into a number."""
+    first, *others = kinds = set(X.dtypes) or {np.dtype(float)}
+    if isinstance(first, np.dtype) and not others:
+        return np.asarray(X)
+    if numeric and all(kind.kind in "biuf" for kind in kinds):
+        wide = any(getattr(kind, "itemsize", 8) > (4 if kind.kind == "f" else 2) for kind in kinds)
+        return X.to_numpy(float if wide else np.float32, na_value=np.nan)
+    return np.asarray(X.astype(object))
+
+
+def table(X: Data, names: Names, numeric: bool = True) -> Data:
     """Return X as an array or a sparse matrix with rows, columns and no masked entry."""
+    if hasattr(X, "iloc") and X.ndim == 2:
+        return from_pandas(X, numeric)
     if not sparse.issparse(X):
         if isinstance(X, list | tuple):
             if len({len(row) for row in X if hasattr(row, "__len__") and not isinstance(row, str)}) > 1:
@@ -79,7 +96,7 @@ def table(X: Data, names: Names, dtype: type | None = None) -> Data:
             X = np.ma.array(X) if np.ma.MaskedArray in set(map(type, X)) else X
         if np.ma.is_masked(X) and X.ndim == 2:
             raise bad_entry("a masked entry", np.argwhere(X.mask)[0], names)
-        X = np.asarray(X, dtype=dtype)
+        X = np.asarray(X, dtype=None if numeric or hasattr(X, "__array__") else object)
     if X.ndim != 2:
         raise ValueError(
             f"X must be a table with one row an example, but its shape is {X.shape}. "
@@ -139,6 +156,8 @@ def numbers(X: Data, names: Names = None) -> Matrix:
 
 def counts(X: Data, names: Names = None) -> Data:
     """Return X as a table of finite numbers, none negative. It may be sparse."""
+    if hasattr(X, "columns") and hasattr(X, "sparse") and {kind.fill_value for kind in X.dtypes} == {0}:
+        X = X.sparse.to_coo()
     X = table(X, names)
     if not sparse.issparse(X):
         values = X = X if X.dtype == float else numbers(X, names)
@@ -168,9 +187,7 @@ def categories(X: Data, names: Names = None) -> Labels:
     """Return X as a table of values of any type, with none missing."""
     if sparse.issparse(X):
         raise ValueError("X is sparse, and categories need a dense table. For counts use fit_multinomial_nb.")
-    if hasattr(X, "iloc") and X.ndim == 2 and len(set(X.dtypes)) > 1:
-        X = X.astype(object)  # pandas would turn whole numbers into floats
-    X = table(X, names, None if hasattr(X, "__array__") else object)
+    X = table(X, names, numeric=False)
     if X.dtype.kind == "f":
         refuse_gaps(X, X, names)
     for j, column in enumerate(X.T if X.dtype.kind in "OcmM" else ()):

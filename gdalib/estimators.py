@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 import gdalib
 from gdalib import checks
@@ -20,15 +20,16 @@ __all__ = ["LDA", "QDA", "BernoulliNB", "CategoricalNB", "GaussianNB", "Logistic
 
 class _Estimator(ClassifierMixin, BaseEstimator):
     _fit: Callable[..., Any]
-    _reading: dict[str, Any] = {}
+    _dtype: str | None = "numeric"
 
     def fit(self, X: Data, y: Data) -> Self:
         """Fit the model, and return the estimator."""
-        array, labels = validate_data(self, X, y, ensure_all_finite=False, **self._reading)
-        check_classification_targets(labels)
-        self.model_ = self._fit(
-            self._given(X, array), y if np.ma.is_masked(y) else labels, **self.get_params()
-        )
+        X, labels = self._read(X, y, reset=True), checks.label_array(y)
+        if labels.ndim == 2:
+            column_or_1d(labels, warn=True)
+        if labels.dtype.kind == "f" and np.isfinite(labels).all():
+            check_classification_targets(labels)  # scikit-learn takes fractions for a regression target
+        self.model_ = self._fit(X, y if np.ma.is_masked(y) else labels, **self.get_params())
         self.classes_ = self.model_.classes
         return self
 
@@ -46,18 +47,19 @@ class _Estimator(ClassifierMixin, BaseEstimator):
 
     def _apply(self, method: str, X: Data) -> Any:
         check_is_fitted(self)
-        X = checks.in_fitted_order(X, self.model_.columns)
-        array = validate_data(self, X, reset=False, ensure_all_finite=False, **self._reading)
-        return getattr(self.model_, method)(self._given(X, array))
+        return getattr(self.model_, method)(
+            self._read(checks.in_fitted_order(X, self.model_.columns), "no_validation", reset=False)
+        )
 
-    def _given(self, X: Data, array: Data) -> Data:
-        """Choose what the model sees. scikit-learn's array has lost any column names and any mask."""
-        return X if hasattr(X, "columns") or np.ma.is_masked(X) or isinstance(X, list) else array
+    def _read(self, X: Data, y: Data, reset: bool) -> Data:
+        """Let scikit-learn note the columns. It converts only an X with no names, mask or mixed types."""
+        if not (hasattr(X, "columns") or np.ma.is_masked(X) or isinstance(X, list)):
+            X = check_array(X, ("csr", "csc"), dtype=self._dtype, ensure_all_finite=False, estimator=self)
+        validate_data(self, X, y, reset=reset, skip_check_array=True)
+        return X
 
 
 class _CountEstimator(_Estimator):
-    _reading = {"accept_sparse": ("csr", "csc")}
-
     def __init__(self, *, alpha: float = 1.0, priors: Data = None) -> None:
         self.alpha = alpha
         self.priors = priors
@@ -120,7 +122,7 @@ class CategoricalNB(_Estimator):
     """Categorical Naive Bayes, on values of any type. See `gdalib.fit_categorical_nb`."""
 
     _fit = staticmethod(gdalib.fit_categorical_nb)
-    _reading = {"dtype": None}
+    _dtype = None
 
     def __init__(self, *, alpha: float = 1.0, priors: Data = None) -> None:
         self.alpha = alpha

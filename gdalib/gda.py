@@ -77,7 +77,6 @@ class LDAModel(GaussianModel):
     """x | y=k is N(mu[k], Sigma). phi has shape (K,), mu (K, d) and Sigma (d, d)."""
 
     Sigma: Parameter
-    _linear = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -92,6 +91,10 @@ class LDAModel(GaussianModel):
         if (abs(theta) @ abs(origin)).max() > 1e3:
             return theta[1:], theta_0, True
         return theta[1:], theta_0 - theta @ origin, False
+
+    @cached_property
+    def _in_place(self) -> bool:  # type: ignore[override]
+        return not (self._weights[2] or self.ignored)
 
     def _scores(self, X: Matrix) -> Matrix:
         theta, theta_0, centred = self._weights

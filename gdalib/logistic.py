@@ -56,7 +56,6 @@ class LogisticModel(Classifier):
     theta: Parameter
     theta_0: Parameter
     steps: int = field(default=0, kw_only=True)
-    _linear = True
 
     def __post_init__(self) -> None:
         theta = parameters.array("theta", self.theta, *[None] * (2 if np.ndim(self.theta) > 1 else 1))
@@ -78,6 +77,10 @@ class LogisticModel(Classifier):
         if self.theta.ndim == 1:
             return theta, np.array([0, *theta_0])
         return theta[1:] - theta[0], theta_0 - theta_0[0]
+
+    @property
+    def _in_place(self) -> bool:  # type: ignore[override]
+        return self._rounding is None
 
     def _scores(self, X: Matrix) -> Matrix:
         return linear_scores(X if self._rounding is None else X - self._rounding[0], *self._weights)

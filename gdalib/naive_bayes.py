@@ -113,7 +113,6 @@ class CountModel(GenerativeModel):
 
     p: Parameter
     _read = staticmethod(checks.counts)
-    _linear = True
 
     @property
     def n_features(self) -> int:
@@ -206,6 +205,7 @@ class MultinomialNBModel(CountModel):
     """
 
     length: int = 20
+    _in_place = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -224,7 +224,6 @@ class CategoricalNBModel(CountModel):
 
     categories: Parameter = None
     _read = staticmethod(checks.categories)
-    _linear = False  # in x itself
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -290,8 +289,11 @@ def fit_bernoulli_nb(X: Data, y: Data, *, alpha: float = 1.0, priors: Data = Non
 def fit_multinomial_nb(X: Data, y: Data, *, alpha: float = 1.0, priors: Data = None) -> MultinomialNBModel:
     """Fit each class's distribution over words, from a table of counts. X may be sparse."""
     alpha, data = parameters.option("alpha", alpha), checks.training(X, y, checks.counts)
-    phi, counts = priors_for(data, priors), count_occurrences(data.X, data.y)
-    length = max(round(min(counts.sum() / len(data.y), 1e18)), 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        phi, counts = priors_for(data, priors), count_occurrences(data.X, data.y)
+        if not (total := counts.sum()) < np.inf:
+            raise ValueError("The counts in X add up to more than float64 can hold. Look for a wild value.")
+    length = max(round(min(total / len(data.y), 1e18)), 1)
     notes = [] if alpha else awkward.repair_empty_classes(data, counts)
     return MultinomialNBModel(phi, smooth_multinomial(counts, alpha), length, **data.facts(notes))
 

@@ -206,6 +206,25 @@ def test_one_flagged_row_in_a_large_table_is_separable(m, d, margin):
     noted(fit_logistic, np.c_[X, np.arange(m) == 0], y)
 
 
+@pytest.mark.parametrize("dtype", [float, np.float32, np.int16])
+@pytest.mark.parametrize("offset", [0, 900, 30_000])
+@pytest.mark.parametrize("extra", [None, "constant", "sum"])
+def test_wide_logistic_fits_reach_the_maximum(dtype, offset, extra):
+    X, y = blobs(m=2000, d=60, K=2)
+    X = np.round(20 * X)
+    exact = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(X, y).predict_proba(X)
+    if extra:
+        X = np.insert(X, 2, 0 if extra == "constant" else X[:, 0] + X[:, 1], axis=1)
+    X = (X + offset).astype(dtype)
+    model = noted(fit_logistic, X, y) if extra else fit_logistic(X, y)
+    assert_allclose(model.predict_proba(X), exact, atol=1e-8)
+
+
+@pytest.mark.parametrize("fit", GAUSSIAN)
+def test_a_spread_in_the_last_digit_is_kept(fit):
+    assert_allclose(fit(B_X + 2.0**52, B_Y).covariances, fit(B_X, B_Y).covariances, 1e-13)
+
+
 def test_classes_that_only_touch_are_separable():
     noted(fit_logistic, [[0], [1], [2], [2], [3], [4]], [0, 0, 0, 1, 1, 1])
 
@@ -221,6 +240,16 @@ def test_classes_that_barely_overlap_are_not(overlap):
 def test_a_rightly_labelled_outlier_leaves_logistic_regression_alone(far):
     model = fit_logistic(np.r_[L_X, [[far]]], np.r_[L_Y, far > 0])
     assert_allclose(model.predict_proba([[7]])[0, 1], 0.888874440562)
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_a_wild_value_does_not_stall_a_wide_logistic_fit(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(3, size=1500)
+    X = rng.normal(size=(1500, 60)) + rng.normal(size=(3, 60))[y] / 8
+    X[7, 1] = 1e9
+    model = fit_logistic(X, y, l2=1)
+    assert_allclose((np.eye(3)[y] - model.predict_proba(X)).T @ X, model.theta, atol=1e-5)
 
 
 def test_a_strong_rare_feature_does_not_throw_newton_off():
@@ -292,6 +321,36 @@ def test_any_sparse_format(fit, form):
     assert given.nnz == before and (given.toarray() == X).all()
 
 
+def test_sparse_whole_numbers_do_not_overflow():
+    X = sparse.csr_array(np.array([[3, 1], [3, 1], [3, 1], [1, 3]]) * 2**61)
+    assert_allclose(gdalib.fit_multinomial_nb(X, [0, 0, 0, 1]).p, [[0.75, 0.25], [0.25, 0.75]])
+
+
+def test_a_sparse_data_frame_stays_sparse():
+    table = pd.DataFrame(np.eye(3, dtype=int)).astype(pd.SparseDtype(int, 0))
+    assert sparse.issparse(gdalib.checks.counts(table))
+    assert gdalib.fit_bernoulli_nb(table, list("abc")).predict(table[[2, 0, 1]]).tolist() == list("abc")
+
+
+@pytest.mark.parametrize("fit", ALL)
+@pytest.mark.parametrize("dtype", ["category", "Int64", "Float32", "boolean"])
+def test_pandas_types_keep_their_values_and_their_gaps(fit, dtype):
+    X, y = tallies()
+    X[:, 1] = X[:, 1] > 1
+    table = pd.DataFrame(X.astype(int), columns=["a", "b", "c"])
+    table = table.astype({"b": dtype} if dtype == "boolean" else dtype)
+    assert_allclose(fit(table, y).predict_proba(table), fit(X, y).predict_proba(X))
+    table.loc[4, "b"] = None
+    with pytest.raises(ValueError, match="missing.* row 4, column 'b'"):
+        fit(table, y)
+
+
+@pytest.mark.parametrize("fit", GENERATIVE)
+def test_a_series_of_priors_is_read_by_label(fit):
+    y = pd.Series(["spam"] * 5 + ["ham"] * 4)
+    assert_allclose(fit(B_X, y, priors=y.value_counts(normalize=True)).phi, [4 / 9, 5 / 9])
+
+
 Colour = enum.Enum("Colour", "RED GREEN")
 DAY = datetime.date(2020, 1, 1)
 
@@ -337,6 +396,7 @@ def test_columns_are_matched_by_name(fit):
     assert_array_equal(
         model.predict_proba(table.assign(extra="x")[["c", "extra", "a", "b"]]), model.predict_proba(X)
     )
+    assert_allclose(model.predict_proba([table.loc[5, ["c", "a", "b"]]]), model.predict_proba(X[5:6]))
     with pytest.raises(ValueError, match="lacks column 'b'"):
         model.predict(table.rename(columns={"b": "B"}))
     with pytest.raises(ValueError, match="more than one column 'a'"):
@@ -475,6 +535,11 @@ def test_bad_counts(fit, form, bad, word):
         fit(form(np.array([[1, -0.0], [bad, 2]])), [0, 1])
 
 
+def test_counts_that_float64_cannot_add():
+    with pytest.raises(ValueError, match="wild value"):
+        gdalib.fit_multinomial_nb(B_X * 1e307, B_Y)
+
+
 @pytest.mark.parametrize("fit", GAUSSIAN)
 @pytest.mark.parametrize("scale", [1e200, 1e-200])
 def test_variances_that_float64_cannot_hold(fit, scale):
@@ -528,6 +593,19 @@ def test_peak_memory_is_at_most_twice_the_input_plus_the_output(fit, form):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * size + output.nbytes
+
+
+@pytest.mark.parametrize("fit", ALL)
+@pytest.mark.parametrize(("dtype", "offset"), [("u1", 0), ("f4", 0), ("f4", 1e5), ("f8", 1e9)])
+@pytest.mark.parametrize("d", [12, 60])
+def test_peak_memory_with_narrow_types_and_offsets(fit, dtype, offset, d):
+    X, y = tallies(m=480_000 // d // np.dtype(dtype).itemsize, d=d, K=2)
+    X = (X + offset).astype(dtype)
+    tracemalloc.start()
+    output = fit(X, y).predict_proba(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * (X.nbytes + y.nbytes) + output.nbytes
 
 
 def test_submodules_load_on_first_use():

@@ -6,6 +6,7 @@ import pytest
 import sklearn
 from maths_cases import blobs, tallies
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn import discriminant_analysis, linear_model, naive_bayes
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -47,6 +48,25 @@ def test_estimators_keep_names_and_masks(Estimator):
     assert_allclose(fitted.predict_proba(table[["c", "a", "b"]]), fitted.model_.predict_proba(X))
     with pytest.raises(ValueError, match="masked"):
         Estimator().fit(np.ma.masked_equal(X, 2), y)
+
+
+@pytest.mark.parametrize("Estimator", EVERY)
+def test_estimators_keep_labels_as_given(Estimator):
+    X, y = tallies(K=2)
+    for labels in (pd.Series(y, dtype="boolean"), pd.cut(y, 2), [(1, "a")[k] for k in y]):
+        kept = np.asarray(labels, dtype=object)[[y.argmin(), y.argmax()]].tolist()
+        assert repr(Estimator().fit(X, labels).classes_.tolist()) == repr(kept)
+    with pytest.raises(ValueError, match="label at row 2"):
+        Estimator().fit(X, ["a", "b", np.nan] * 30)
+
+
+@pytest.mark.parametrize("Estimator", [estimators.LDA, estimators.QDA, estimators.LogisticRegression])
+def test_estimators_refuse_in_the_words_of_the_fit_functions(Estimator):
+    with pytest.raises(ValueError, match="Naive Bayes"):
+        Estimator().fit(sparse.eye_array(4, 50_000), [0, 0, 1, 1])
+    for column in (["a", "b"], pd.date_range("2020", periods=2)):
+        with pytest.raises(ValueError, match="row 0, column 'odd'"):
+            Estimator().fit(pd.DataFrame({"x": [1, 2], "odd": column}), [0, 1])
 
 
 def test_categorical_estimator_reads_mixed_columns():
