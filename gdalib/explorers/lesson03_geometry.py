@@ -48,6 +48,7 @@ def pooled_vs_total() -> live.Explorer:
     whole = plots.Ellipses(ax, masses=[0.95], labels=False, color=plots.COLORS[9], lw=2)
     right = plots.Boundary(ax, label="boundary with pooled Σ", ls="--")
     wrong = plots.Boundary(ax, label="boundary with total", color=plots.COLORS[9], lw=8, alpha=0.3)
+    wrong.line.set_solid_capstyle("butt")
     whole.line.set_label("total covariance")
     fig.legend(
         loc="outside upper center", ncols=3, frameon=False, columnspacing=1, fontsize=10.5, markerscale=2
