@@ -164,14 +164,14 @@ class Report:
             seen += f"{self.classes[order[0]]!r} along {along}"
         advice = {
             "holds well": rule.if_it_holds,
-            "is not contradicted": "With so few rows, that could be chance. Go by the scores.",
+            "is not contradicted": "In a table of this size, that could be chance. Go by the scores.",
             "holds roughly": "The departure is moderate. Let the scores say whether it matters.",
             "fails": rule.if_it_fails,
         }
         return f"{name} {found.grade}. {seen} (ideal data: up to {found.chance:.2f}). {advice[found.grade]}"
 
     def __repr__(self) -> str:
-        return "\n\n".join(self.sentences())
+        return comparison.wrapped(self.sentences())
 
 
 def check(X: Data, y: Data) -> Report:

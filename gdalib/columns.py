@@ -14,12 +14,15 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from gdalib.arrays import Labels
 from gdalib.checks import listing
+from gdalib.comparison import wrapped
 
 MOST_CLASSES = 100
 MOST_NUMERIC_CLASSES = 30  # a number with more values than this is a quantity, not a class
 MOST_FEATURES = 200
+MOST_LISTED = 30  # columns named in one note
 ID_NAME = re.compile(r"(?i:(^|[\W_])id$|^id[\W_]|^(index|row|serial|no\.?)$)|[a-z]I[Dd]$")
-LABEL_NAME = re.compile(r"(?i)label|class|target|species|outcome|diagnosis|y")
+CODE_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|number|code|key|zip|postcode|phone)\.?$|^unnamed: \d+$")
+LABEL_NAME = re.compile(r"(?i)label|class|target|species|outcome|diagnosis|survived|churn|y")
 
 
 class Column(NamedTuple):
@@ -45,6 +48,8 @@ def why_id(name: object, x: np.ndarray, distinct: int) -> str:
         return "it is named like an id"
     if distinct >= 10 and np.mean(steps == 1) > 0.7:
         return "it counts up in ones"
+    if distinct > 0.9 * len(x) and CODE_NAME.search(str(name)):
+        return "it is named like a code, and seldom repeats"
     if len(x) >= 30 and distinct == len(x) == np.ptp(x) + 1:
         return "it gives each row a number of its own"
     if len(x) >= 30 and distinct > 0.9 * len(x) and np.mean(steps > 0) > 0.65:
@@ -117,7 +122,7 @@ class Prepared:
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return "\n".join(self.notes)
+        return wrapped(self.notes)
 
 
 def penguin_records() -> Path:
@@ -220,15 +225,19 @@ class Survey:
                 unused[f"{reason}: {remark}" if remark else reason].append(name)
         if len(features) == MOST_FEATURES:
             notes.append(f"At most {MOST_FEATURES} features can be compared at once.")
-        return notes + [f"Not used ({why}): {listing('column', 'columns', n)}." for why, n in unused.items()]
+        for why, names in unused.items():
+            more = f" and {len(names) - MOST_LISTED:,} more" * (len(names) > MOST_LISTED)
+            notes.append(f"Not used ({why}): {', '.join(map(repr, names[:MOST_LISTED]))}{more}.")
+        return notes
 
     def _gap_notes(self, chosen: pd.DataFrame, whole: Labels) -> list[str]:
         if whole.all():
             return []
         gaps = pd.Series({name: self.columns[name].gaps for name in chosen})
         note = f"Left out for gaps: {np.sum(~whole):,} of {len(whole):,} rows. By column: {_counts(gaps)}."
-        by_class = chosen.iloc[~whole, 0].value_counts()
-        return [note + f" By class: {_counts(by_class)}." * bool(by_class.any())]
+        by_class, unlabelled = chosen.iloc[~whole, 0].value_counts(), chosen.iloc[:, 0].isna().sum()
+        rest = f", and no label ({unlabelled:,})" * bool(unlabelled)
+        return [note + f" By class: {_counts(by_class)}{rest}." * bool(by_class.any())]
 
     def overview(self) -> pd.DataFrame:
         """Return a row for each column: its kind, its gaps and how many distinct values it has."""
@@ -241,4 +250,5 @@ class Survey:
 def _counts(counts: pd.Series) -> str:
     """List the few largest counts."""
     counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
-    return ", ".join([f"{name!r} ({n:,})" for name, n in counts.head(6).items()] + ["…"] * (len(counts) > 6))
+    more = f" and {len(counts) - 8:,} more" * (len(counts) > 8)
+    return ", ".join(f"{name!r} ({n:,})" for name, n in counts.head(8).items()) + more

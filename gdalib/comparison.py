@@ -1,7 +1,8 @@
 """Cross-validate several models on the same folds, and say in words what the scores show."""
 
+import textwrap
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -65,7 +66,12 @@ class Comparison:
 
     def __repr__(self) -> str:
         rows = [f"{name:<20} {a:6.1%}  ({lo:.1%} to {hi:.1%})" for name, (a, lo, hi) in self.scores().items()]
-        return "\n".join([*rows, *self.verdict(), *self.notes])
+        return wrapped([*rows, *self.verdict(), *self.notes])
+
+
+def wrapped(notes: Iterable[str]) -> str:
+    """Start each note on a new line, and wrap it, since Jupyter would break a long line inside a word."""
+    return "\n".join(textwrap.fill(note, 100, subsequent_indent="  ") for note in notes)
 
 
 def _clearly_ahead(right_a: Labels, right_b: Labels) -> bool:

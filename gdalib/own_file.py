@@ -72,7 +72,7 @@ def as_either(source: Any, options: dict[str, Any]) -> Contents:
             messages, notes = _read(datasets.read_messages, source, options)
             if is_prose(messages[0]) or "label" in options:
                 return Contents(None, messages, notes)
-        raise ValueError(f"{refusal} If it holds messages and not a table, say so.") from None
+        raise ValueError(f"{refusal} If it holds messages, choose that in the menu.") from None
     survey = columns.Survey(table)
     numbers = len(survey.likely_features(survey.likely_label()))
     words = [name for name, column in survey.columns.items() if column.kind == "text"]

@@ -44,6 +44,9 @@ EXERCISES = {
             "The absent words are missing. Each adds log(1 - p).": (
                 lambda x, phi, p: np.log(phi) + np.log(p) @ x
             ),
+            "Present and absent are swapped. A word that is present adds log(p).": (
+                lambda x, phi, p: _log_joint(1 - x, phi, p)
+            ),
             "The prior is missing: add log(phi).": lambda x, phi, p: _log_joint(x, phi, p) - np.log(phi),
             "Add the log of the prior, not the prior.": (
                 lambda x, phi, p: _log_joint(x, phi, p) - np.log(phi) + phi
@@ -88,6 +91,9 @@ EXERCISES = {
             ),
             "theta is right, but theta_0 lacks the prior.": lambda phi, p_0, p_1: _weights(
                 phi, p_0, p_1, prior=0
+            ),
+            "The prior's part of theta_0 is its log-odds, not log(phi).": lambda phi, p_0, p_1: _weights(
+                phi / (1 + phi), p_0, p_1
             ),
             "Every sign is reversed. Class 1 goes on top.": (
                 lambda phi, p_0, p_1: _weights(1 - phi, p_1, p_0)

@@ -71,6 +71,7 @@ EXERCISES = {
             '"win" occurs twice, and the multinomial model counts it twice.': 243 / 439,
             "The prior is missing. Start from odds of 3 to 1.": 729 / 2101,
             '"zebra" is outside V, so it is skipped, not smoothed.': 19683 / 38891,
+            "That is the probability of ham. Take it from 1.": 1372 / 3559,
             "Those are the odds. A probability is odds / (1 + odds).": 2187 / 1372,
         },
         tolerance=0.005,
@@ -81,10 +82,14 @@ EXERCISES = {
             (np.array([-3.0, -1.0]),),
             (np.array([-1000.0, -1002.0]),),
             (np.array([-5000.0, -4001.0, -4000.0]),),
+            (np.array([-4000.0, -900.0, -901.0, -9000.0]),),
         ],
         {
             "Subtract the largest log, not the smallest, or exp can overflow.": (
                 lambda log_joint: _exp_first(log_joint - log_joint.min())
+            ),
+            "A score can lie far above the mean, and then exp overflows. Subtract the largest.": (
+                lambda log_joint: _exp_first(log_joint - log_joint.mean())
             ),
             "The shift is right. Now divide by the sum.": (
                 lambda log_joint: np.exp(log_joint - log_joint.max())

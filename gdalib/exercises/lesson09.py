@@ -45,12 +45,12 @@ EXERCISES = {
         90 / (90 + 99),
         {
             "That is the recall, P(blocked | spam). Precision is P(spam | blocked).": 0.9,
-            "That is the precision if half of all messages are spam. Weight each class by its prior.": 90
-            / 91,
+            "That holds if half of all messages are spam. Weight each class by its prior.": 90 / 91,
+            "Nearly. The false positive rate applies only to the ham, which is 99% of the messages.": 9 / 19,
+            "Nearly. Give three decimals.": 0.48,
             "That is the share of blocked messages that are ham. Take it from 1.": 99 / 189,
             "Give a share between 0 and 1, not a percentage.": 9000 / 189,
         },
-        tolerance=0.005,
         why="Of 10,000 messages it blocks 90 spam and 99 ham, so most of its alarms are false.",
     ),
     "block_by_cost": Formula(
@@ -69,6 +69,12 @@ EXERCISES = {
             ),
             "That threshold is for the odds. Take its log.": lambda z, cost_fp, cost_fn: (
                 z > cost_fp / cost_fn
+            ),
+            "Those are the messages to pass. Turn the inequality round.": (
+                lambda z, cost_fp, cost_fn: ~_block(z, cost_fp, cost_fn)
+            ),
+            "That is the log of the threshold for q. The log-odds need log(q / (1 - q)).": (
+                lambda z, cost_fp, cost_fn: z > np.log(evaluation.cost_threshold(cost_fp, cost_fn))
             ),
             "That picks the likelier class, whatever the costs.": lambda z, cost_fp, cost_fn: z > 0,
         },

@@ -46,7 +46,7 @@ EXERCISES = {
         1000 * 0.95**20,
         {
             "That is for one column. A row must be whole in all 20.": 950,
-            "That adds up the gaps, as if no row could have two. Multiply the chances of having none.": 0,
+            "If that is a share, turn it into rows. If you added up the gaps, a row can have two.": 0,
             "That is how many rows are lost. How many are left?": 1000 * (1 - 0.95**20),
         },
         tolerance=2,
@@ -89,9 +89,12 @@ EXERCISES = {
         lambda X, y: _rho(_pooled(X, y)),
         LABELLED,
         {
-            "That is the covariance. Divide by the two standard deviations.": lambda X, y: _pooled(X, y)[
-                0, 1
-            ],
+            "That is the covariance. Divide by the two standard deviations.": (
+                lambda X, y: _pooled(X, y).item(0, 1)
+            ),
+            "That averages the classes' correlations. Put all the residuals together, then correlate.": (
+                lambda X, y: np.mean([_rho(np.cov(X[y == k].T)) for k in np.unique(y)])
+            ),
             "That is class 0 alone. Centre each class on its own mean, and use all the rows.": (
                 lambda X, y: _rho(np.cov(X[y == 0].T))
             ),

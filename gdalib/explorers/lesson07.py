@@ -65,11 +65,11 @@ def conditional_independence() -> live.Explorer:
         fig,
         update,
         controls={
-            "free0": chance("● free", 0.1),
-            "free1": chance("▲ free", 0.7),
+            "free0": chance("free in ham", 0.1),
+            "free1": chance("free in spam", 0.7),
             "phi": chance("prior φ", 0.4),
-            "money0": chance("● money", 0.1),
-            "money1": chance("▲ money", 0.6),
+            "money0": chance("money in ham", 0.1),
+            "money1": chance("money in spam", 0.6),
             "link": live.slider("link in class", 0, -1, 1, 0.01),
         },
         handles=[

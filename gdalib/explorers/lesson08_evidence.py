@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -15,6 +15,7 @@ from gdalib import live, plots
 from gdalib.live.controls import Control
 
 if TYPE_CHECKING:
+    from gdalib.datasets import Messages
     from gdalib.spam import Evidence, SpamFilter, WordEvidence
 
 ROWS = 13  # the prior, the words, the absent words and the total
@@ -29,9 +30,9 @@ EXAMPLES = {
 }
 
 
-def course_filter() -> SpamFilter:
-    """Return the default filter, fitted to the course's distinct messages."""
-    messages = gdalib.datasets.sms_messages().distinct()
+def course_filter(messages: Messages | None) -> SpamFilter:
+    """Return the default filter, fitted to one copy of each of these messages, or of the course's."""
+    messages = (messages or gdalib.datasets.sms_messages()).distinct()
     return gdalib.fit_spam_filter(messages.texts, messages.labels)
 
 
@@ -115,37 +116,39 @@ class _Waterfall:
 
 def _examples_from(spam_filter: SpamFilter) -> dict[str, str]:
     """Make messages out of a filter's own most telling words."""
-    telling = [(label, list(words)) for label, words in spam_filter.telling_words(5).items()][::-1][:4]
-    examples = {"Mixed": " ".join(word for _, words in telling[:2] for word in words[:3])}
-    return examples | {f"Words of {_short(label, 40)}": " ".join(words) for label, words in telling}
+    telling = [(label, list(words)) for label, words in spam_filter.telling_words(10).items()][::-1][:4]
+    readable = [sorted(words, key=lambda word: not word.isalpha())[:3] for _, words in telling[:2]]
+    examples = {"Mixed": " ".join(word for words in readable for word in words)}
+    return examples | {f"Words of {_short(label, 40)}": " ".join(words[:5]) for label, words in telling}
 
 
 def _settings(spam_filter: SpamFilter, phi: float) -> dict[str, Control]:
     """Return controls whose steps pass through the filter's own settings, so that they start as it does."""
-    power = math.log10(spam_filter.alpha or 1.0)
+    alpha = spam_filter.alpha or 1.0
     below, above = (max(math.floor(100 * room - 0.5), 0) / 100 for room in (phi, 1 - phi))
     events = {"multinomial": "multinomial", "Bernoulli": "bernoulli"}
     return {
         "event_model": live.choice("event model", events, spam_filter.event_model),
-        "alpha": ipywidgets.FloatLogSlider(
-            spam_filter.alpha, min=power - 3, max=power + 2, step=0.05, description="smoothing α"
+        "alpha": live.slider(
+            "smoothing α", spam_filter.alpha or 0.001, alpha / 1000, alpha * 100, 0.05, log=True
         ),
         "phi": live.slider("prior φ", phi, phi - below, phi + above, 0.01),
     }
 
 
-def word_evidence(spam_filter: SpamFilter | None = None) -> live.Explorer:
+def word_evidence(source: SpamFilter | Messages | None = None) -> live.Explorer:
     """Type a message, and see each word's evidence add up to the verdict.
 
-    Give any fitted filter, or none for the course's. With more than two classes, the likeliest is set against
-    the runner-up. The prior slider is that of the last class, and the others share the rest in proportion.
+    Give any fitted filter, or the course's messages, which are the default. With more than two classes, the
+    likeliest is set against the runner-up. The prior slider is that of the last class, and the others share
+    the rest in proportion.
     """
-    if not isinstance(spam_filter, gdalib.SpamFilter | None):
-        raise ValueError(
-            f"word_evidence needs what fit_spam_filter returns, but was given a {type(spam_filter).__name__}."
-        )
-    fitted = spam_filter or course_filter()
-    examples = EXAMPLES if spam_filter is None else _examples_from(fitted)
+    if isinstance(source, gdalib.SpamFilter):
+        fitted, examples = source, _examples_from(source)
+    elif source is None or isinstance(source, gdalib.datasets.Messages):
+        fitted, examples = course_filter(source), EXAMPLES
+    else:
+        raise ValueError(f"word_evidence needs what fit_spam_filter returns, not a {type(source).__name__}.")
     classes = fitted.classes.tolist()
     priors = np.clip(fitted.model.phi, 1e-9, 1 - 1e-9)  # a prior of 0 would need a bar of infinite length
     shares = priors[:-1] / priors[:-1].sum()
@@ -154,10 +157,12 @@ def word_evidence(spam_filter: SpamFilter | None = None) -> live.Explorer:
     ax.set_position((0.29, 0.13, 0.56, 0.79))
     waterfall = _Waterfall(ax)
 
+    @lru_cache(maxsize=2)
+    def refit(event_model: str, alpha: float, phi: float) -> SpamFilter:
+        return fitted.refit(event_model=event_model, alpha=alpha, priors=[*shares * (1 - phi), phi])
+
     def update(v: live.Values) -> live.Readout:
-        current = fitted.refit(
-            event_model=v.event_model, alpha=v.alpha, priors=[*shares * (1 - v.phi), v.phi]
-        )
+        current = refit(v.event_model, v.alpha, v.phi)
         evidence = current.evidence(v.message)
         pair = [classes.index(label) for label in (evidence.against, evidence.label)]
         waterfall.set(

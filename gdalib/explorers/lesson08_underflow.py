@@ -12,6 +12,7 @@ from gdalib.arrays import Matrix
 from gdalib.explorers.lesson08_evidence import course_filter
 
 if TYPE_CHECKING:
+    from gdalib.datasets import Messages
     from gdalib.spam import SpamFilter
 
 MOST_TOKENS = 200
@@ -25,9 +26,9 @@ def _factors(spam_filter: SpamFilter, source: int) -> Matrix:
     return np.c_[model.phi, model.p[:, tokens]]
 
 
-def underflow() -> live.Explorer:
+def underflow(messages: Messages | None = None) -> live.Explorer:
     """Lengthen a message until the product of its probabilities is rounded to 0. The sum of logs goes on."""
-    spam_filter = course_filter()
+    spam_filter = course_filter(messages)
     factors = [_factors(spam_filter, source) for source in (0, 1)]
     fig, ax = plots.subplots()
     ax.set(xlim=(0, MOST_TOKENS), ylim=(BOTTOM, 0), xlabel="tokens in the message", ylabel="$p(x, y)$")

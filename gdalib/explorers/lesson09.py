@@ -67,6 +67,9 @@ def roc_staircase(y: Codes, p: Vector) -> None:
     fig, ax = plots.subplots(size=(5.6, 4.0))
     fpr, tpr = evaluation.roc_curve(y, p)
     ax.fill_between(fpr, tpr, color="0.92")
+    pairs: dict[str, Any] = {"color": "0.75", "lw": 0.7, "zorder": 1}  # a cell for each (spam, ham) pair
+    ax.vlines(np.linspace(0, 1, np.sum(y == 0) + 1), 0, 1, **pairs)
+    ax.hlines(np.linspace(0, 1, np.sum(y == 1) + 1), 0, 1, **pairs)
     ax.plot(fpr, tpr, "o-", color="black", ms=5, label="ROC curve")
     _roc_axes(ax)
     for i, score in enumerate(np.unique(p)[::-1]):

@@ -112,6 +112,8 @@ class DataPanel(ipywidgets.VBox):
             close_tree(self)
             self._contents = self._source = None
 
+    __del__ = live.Explorer.__del__
+
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Give the live panel together with a still of its comparison, for wherever there is no kernel."""
         data: dict[str, Any] = {"text/plain": DESCRIPTION}
@@ -249,7 +251,8 @@ class DataPanel(ipywidgets.VBox):
     def _check(self) -> None:
         report = assumptions.check(self._data.X, self._data.y)
         chart = charts.assumptions_chart(report) if report.findings else None
-        said = [*report.sentences(), *(chart.notes if chart else ())]
+        units = "The plots measure each value from its class's mean, in standard deviations."
+        said = [*report.sentences(), *((units, *chart.notes) if chart else ())]
         self.findings.value = (chart.as_html() if chart else "") + _items(said)
 
     def _explain(self) -> None:

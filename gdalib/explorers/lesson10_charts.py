@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import html
 import io
-import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import matplotlib
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 MOST_POINTS = 1500
 MOST_FITTED = 20_000
 MOST_NAMED = 10  # past this many classes, the colours and shapes repeat
+APART = {"wspace": 0.06}  # so that the tick labels of two panels cannot meet
 BROWSER_TEXT: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "gdalib"}
 
 
@@ -38,8 +38,7 @@ class Chart(NamedTuple):
     def as_html(self) -> str:
         """Return an image whose text the browser draws, since matplotlib's font lacks many scripts."""
         svg = io.StringIO()
-        with matplotlib.rc_context(BROWSER_TEXT), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        with matplotlib.rc_context(BROWSER_TEXT), show.quiet_glyphs():
             self.figure.savefig(svg, format="svg", dpi=show.STILL_DPI, metadata={"Date": None})
         drawing = svg.getvalue().replace("'DejaVu Sans'", "'DejaVu Sans', Verdana, sans-serif")
         source = f"data:image/svg+xml;base64,{base64.b64encode(drawing.encode()).decode()}"
@@ -75,8 +74,9 @@ def scores_chart(result: comparison.Comparison) -> Chart:
     """Each model's held-out accuracy and interval: against the baseline, and then close up."""
     scores, baseline = result.scores(), evaluation.majority_baseline(result.y)
     accuracy, low, high = 100 * np.array(list(scores.values())).T
-    fig, axes = plots.subplots(1, 2, size=(9.0, 1.3 + 0.42 * len(scores)), sharey=True)
+    fig, axes = plots.subplots(1, 2, size=(9.0, 1.3 + 0.42 * len(scores)), sharey=True, gridspec_kw=APART)
     for ax in axes:
+        ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
         ax.hlines(range(len(scores)), low, high, color="black", lw=2, gid="intervals")
         ax.plot(accuracy, range(len(scores)), "o", color="black", ms=7, gid="accuracies")
         ax.axvline(100 * baseline, ls="--", lw=1.6, color=plots.GREY, gid="baseline")
@@ -119,12 +119,14 @@ def boundaries_chart(X: pd.DataFrame, y: Labels, features: list[Any]) -> Chart:
         heights = np.searchsorted(classes, y[drawn]) + np.random.default_rng(0).uniform(-0.3, 0.3, len(drawn))
         points = np.column_stack([points, heights])
         notes.append("There is one feature here. Height only spreads the classes out.")
+    if (spots := len(np.unique(points, axis=0))) < len(points) / 2:
+        notes.append(f"The {len(points):,} points lie on only {spots:,} spots, so one dot may be many rows.")
     if len(drawn) < len(y):
         notes.append(f"The picture shows a random sample of {len(drawn):,} of the {len(y):,} rows.")
     if len(fitted) < len(y):
         notes.append(f"Its boundaries are fitted to a random sample of {len(fitted):,}.")
 
-    fig, axes = plots.subplots(2, 2, size=(9.0, 5.0), sharex=True, sharey=True)
+    fig, axes = plots.subplots(2, 2, size=(9.0, 5.0), sharex=True, sharey=True, gridspec_kw=APART)
     for ax, (name, fit) in zip(axes.flat, comparison.MODELS.items(), strict=True):
         names = list(map(_name, classes))
         dots = plots.Scatter(ax, points, y[drawn], classes=classes, names=names, ms=4, mew=0, rasterized=True)

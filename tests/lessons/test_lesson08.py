@@ -111,6 +111,13 @@ def test_vetoes_and_certain_priors_give_finite_bars():
     assert np.isfinite(bars(explorer.set(message="prize lunch"))).all()
 
 
+def test_the_lesson_looks_for_the_messages_only_once(sms, monkeypatch):
+    monkeypatch.delattr(datasets, "sms_messages")
+    assert list(explorers.word_evidence(sms).presets) == list(EXAMPLES) and explorers.underflow(sms).readout
+    (path,) = [path for path in LESSON_TEXTS if path.name.startswith("08")]
+    assert re.findall(r"explorers\.\w+\((.*)\)", path.read_text(encoding="utf-8")) == ["sms", "sms"]
+
+
 def test_it_refuses_what_is_no_filter():
     with pytest.raises(ValueError, match="fit_spam_filter"):
         explorers.word_evidence("win a prize")

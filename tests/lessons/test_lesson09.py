@@ -5,7 +5,16 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from scipy import special, stats
-from sklearn import calibration, discriminant_analysis, metrics, model_selection, naive_bayes
+from sklearn import (
+    calibration,
+    discriminant_analysis,
+    linear_model,
+    metrics,
+    model_selection,
+    naive_bayes,
+    pipeline,
+    preprocessing,
+)
 from support import missing, prose
 
 import gdalib
@@ -204,6 +213,9 @@ def test_the_tumours():
     assert (
         contest.predictions["LDA"] == model_selection.cross_val_predict(lda, data.X, data.y, cv=folds)
     ).all()
+    scaled = pipeline.make_pipeline(preprocessing.StandardScaler(), linear_model.LogisticRegression())
+    theirs = model_selection.cross_val_predict(scaled, data.X, data.y, cv=folds)
+    assert (contest.predictions["logistic regression"] == theirs).all() and len(contest.notes) == 1
     scores = contest.scores()
     assert (
         min(scores, key=scores.get) == "Gaussian NB" and max(scores, key=scores.get) == "logistic regression"

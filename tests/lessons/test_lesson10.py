@@ -68,10 +68,12 @@ def test_ids_are_told_from_measurements():
         "PassengerId": rng.integers(1000, size=200),
         "counter": np.arange(200) % 70,
         "shuffled": rng.permutation(200),
+        "customer_no": rng.integers(10**6, size=200),
         "rising": np.cumsum(rng.integers(2, 900, 200)),
     }
     measured = {
         "area": rng.integers(10**5, size=200),
+        "clutch number": rng.integers(5, size=200),
         "lipid": rng.integers(9, size=200),
         "t": np.arange(200) / 3,
     }
@@ -93,9 +95,15 @@ def test_every_row_left_out_is_accounted_for():
         "gaps: 3 of 30",
         "'f0' (2)",
         "class 'alone'",
-        "(mostly gaps): column 'sparse'",
+        "(mostly gaps): 'sparse'",
+        "By class: 'c0' (1), 'c1' (1), and no label (1).",
     ]:
-        assert phrase in repr(data)
+        assert phrase in " ".join(data.notes)
+
+
+def test_every_column_left_out_is_named(penguins):
+    data = penguins.prepare()
+    assert all(repr(name) in " ".join(data.notes) for name in penguins.columns if name not in data.X)
 
 
 def test_whole_number_labels_stay_whole_despite_gaps():
@@ -154,6 +162,12 @@ def test_a_sample_is_announced_and_keeps_rare_classes(monkeypatch):
     chart = charts.boundaries_chart(X, y, ["f0", "f2"])
     shown = sum(len(line.get_xdata()) for line in chart.figure.axes[0].lines[:3])
     assert f"sample of {shown:,} of the 4,000 rows" in chart.notes[0]
+
+
+def test_points_that_hide_each_other_are_pointed_out():
+    X = pd.DataFrame({"a": np.arange(60) % 3, "b": np.arange(60) % 4})
+    (note,) = charts.boundaries_chart(X, np.arange(60) // 30, ["a", "b"]).notes
+    assert "60 points lie on only 12 spots" in note
 
 
 def test_the_lda_boundary_on_one_feature_is_midway_between_equal_classes():
