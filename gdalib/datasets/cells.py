@@ -1,6 +1,7 @@
 """Which cells are numbers, and what type each column of a user's table gets."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
@@ -16,12 +17,12 @@ NUMBER_GAPS = GAPS | {"None", "na", "NAN", "."}  # in a column of text, these ot
 def _number(point: str, thousands: str) -> re.Pattern[str]:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '’\u00a0\u202f][0-9]{{3}})+)"
     return re.compile(
-        rf"[-+−]?(?:(?:{whole}(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:e[-+]?[0-9]+)?|inf)", re.I
+        rf"[-+−]?(?:(?:{whole}(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:e[-+]?[0-9]+)?|inf(?:inity)?)", re.I
     )
 
 
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
-CODE = re.compile(r"0[0-9]{2,}|[0-9]{16,}")  # as a number, it would lose digits
+CODE = re.compile(r"0[0-9]{2,}|[-+]?[0-9]{16,}")  # as a number, it would lose digits
 
 
 def tidy(cell: str) -> str:
@@ -54,29 +55,55 @@ def as_number(value: str, mark: str) -> int | float:
     return int(plain) if plain.lstrip("+-").isdigit() and len(plain) < 19 else float(plain)
 
 
+def in_quotes(values: list[str]) -> str:
+    return '"' + '"'.join(values) + '"'
+
+
 class Column:
     """A column as it was typed. The work is done once for each distinct value."""
 
-    def __init__(self, cells: pd.Series, missing: Collection[str], locate: Callable[[str], int]) -> None:
-        self.name, self.locate = cells.name, locate
-        self.codes, distinct = pd.factorize(cells)
-        typed = distinct.tolist()
-        self.values = list(map(str.strip if all(map(str.isascii, typed)) else tidy, typed))
-        self.missing = frozenset(missing)
+    def __init__(self, cells: pd.Series, missing: Collection[str]) -> None:
+        self.name, self.missing = cells.name, frozenset(missing)
+        # Ids and prose seldom repeat, so it does not pay to find their distinct values.
+        self.is_wordy = cells.dtype == object and sum(map(is_word, set(cells[:1000]))) > 900
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            self.codes, self.distinct = cells.cat.codes.to_numpy(), cells.cat.categories.to_numpy(object)
+        elif self.is_wordy:
+            self.codes, self.distinct = np.arange(len(cells)), cells.to_numpy()
+        else:
+            self.codes, self.distinct = pd.factorize(cells.to_numpy())
+        self.values = self.distinct.tolist()
+        # All the values as typed, each in quotes, for quick searches.
+        self.joined = in_quotes(self.values)
+        if self.has_any(string.whitespace) or not self.joined.isascii():
+            self.values = list(map(str.strip if self.joined.isascii() else tidy, self.values))
+
+    def __len__(self) -> int:
+        return len(self.codes)
 
     @cached_property
     def present(self) -> list[str]:
         return list(filterfalse((NUMBER_GAPS | self.missing).__contains__, self.values))
 
-    def as_text(self, gaps: Collection[str]) -> pd.Series:
-        values = pd.Series(self.values)
-        return pd.Series(
-            values.mask(values.isin(self.missing.union(gaps))).array.take(self.codes), copy=False
-        )
+    def has_any(self, characters: str) -> bool:
+        return any(character in self.joined for character in characters)
 
-    def typed(self, marks: set[str], notes: list[str]) -> pd.Series:
+    def holds(self, wanted: Collection[str]) -> np.ndarray:
+        return np.array([value in wanted for value in self.values])[self.codes]
+
+    def as_text(self, gaps: Collection[str]) -> pd.Series:
+        values, gaps = pd.Series(self.values, dtype=str), self.missing.union(gaps)
+        if not gaps.isdisjoint(self.values):
+            values = values.mask(values.isin(gaps))
+        return values if self.is_wordy else pd.Series(values.array.take(self.codes), copy=False)
+
+    def typed(self, marks: set[str], locate: Callable[[str], int], notes: list[str]) -> pd.Series:
         """Give numbers if every value is one, and otherwise text. `marks` are the likely decimal marks."""
-        if sum(map(is_word, self.values[:1000])) > 900:
+
+        def where(value: str) -> str:
+            return f"Line {locate(value)} has {value[:40]!r} in column {self.name!r}"
+
+        if self.is_wordy:
             return self.as_text(GAPS)
         present = self.present
         if all(value.lower() in ("true", "false") for value in self.values):
@@ -86,11 +113,11 @@ class Column:
         words = {mark: [value for value in present if not NUMBER[mark].fullmatch(value)] for mark in ".,"}
         mark = min(".,", key=lambda mark: (len(words[mark]), mark not in marks))
         if words[mark]:
-            return self._with_words(words[mark], notes)
+            return self._with_words(words[mark], where, notes)
         doubtful = next((value for value in present if "," in value or "." in value), None)
         if doubtful and not words["."] and not words[","] and len(marks) != 1:
             raise ValueError(
-                f"{self._where(doubtful)}, whose mark may be a decimal one or may group thousands. "
+                f"{where(doubtful)}, whose mark may be a decimal one or may group thousands. "
                 "Say which mark is the decimal one, with decimal='.' or decimal=','."
             )
         numbers = {value: as_number(value, mark) for value in present}
@@ -98,18 +125,16 @@ class Column:
 
     def _holds_codes(self) -> bool:
         """Tell ids such as 007 from numbers. Days and months (01 to 31, with repeats) are numbers."""
-        if any(map(CODE.fullmatch, self.present)):
-            return not decimal_marks(self.present)
         padded = (len(value) == 2 and value[0] == "0" and value.isdigit() for value in self.present)
-        return len(self.values) == len(self.codes) and any(padded)
+        marked = (is_number(value) for value in self.present if "." in value or "," in value)
+        coded = any(map(CODE.fullmatch, self.present)) or (len(self.values) == len(self) and any(padded))
+        return coded and not any(marked)
 
-    def _with_words(self, words: list[str], notes: list[str]) -> pd.Series:
-        sizes, distinct = np.bincount(self.codes), set(words)
-        n_words = sizes[[value in distinct for value in self.values]].sum()
-        distinct = set(self.present)
-        n_numbers = sizes[[value in distinct for value in self.values]].sum() - n_words
+    def _with_words(self, words: list[str], where: Callable[[str], str], notes: list[str]) -> pd.Series:
+        n_words = self.holds(set(words)).sum()
+        n_numbers = self.holds(set(self.present)).sum() - n_words
         if n_numbers > n_words:
-            problem = f"{self._where(words[0])}, which is not a number like the others."
+            problem = f"{where(words[0])}, which is not a number like the others."
             options = f"missing={words[:5]} to read gaps there, or text=[{self.name!r}] to keep it as text."
             if len(words) <= 5 and n_words <= max(1, n_numbers / 20):
                 raise ValueError(f"{problem} Mend or skip= that line, or pass {options}")
@@ -117,6 +142,3 @@ class Column:
         # Among codes such as EU and AS, NA is one more code.
         codes = all(word.isupper() for word in words) and any(len(word) == 2 for word in words)
         return self.as_text(GAPS - {"NA"} if codes else GAPS)
-
-    def _where(self, value: str) -> str:
-        return f"Line {self.locate(value)} has {value[:40]!r} in column {self.name!r}"

@@ -1,22 +1,26 @@
-"""What both readers share: a user's file as UTF-8 bytes, its rows, and the way to speak about them."""
+"""What both readers share: a user's file, its rows, and the way to speak about them."""
 
+import codecs
 import csv
 import io
 import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import filterfalse
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-import charset_normalizer
+import chardet
 import pandas as pd
 
 from gdalib.checks import listing
 
 MAX_BYTES = 10**9
-SAMPLE_BYTES = 2**19
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+BLOCK_BYTES = 2**17
+# With more code pages to choose from, chardet misreads some files that have only a few accents.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+UNDECODED = re.compile("[\udc80-\udcff]")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -40,49 +44,69 @@ class Row(NamedTuple):
 
 
 class File(NamedTuple):
-    """Text as UTF-8; a workbook's sheet is given with commas. `path` is set if it holds these very bytes."""
+    """Text on disk or in memory. A workbook's sheet is given with commas."""
 
-    data: bytes
-    is_workbook: bool
-    path: Path | None
+    source: Path | bytes
+    encoding: str = "utf-8"
+    is_workbook: bool = False
+
+    def open(self) -> BinaryIO:
+        return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
+
+    def text(self, errors: str = "strict") -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.open(), self.encoding, errors)
+
+    def blocks(self, skip: int = 0) -> Iterator[bytes]:
+        """Yield whole lines, a cacheful at a time, each lot led by a line end. Leave out the first `skip`."""
+        with io.TextIOWrapper(self.open(), "latin-1", newline="") as lines, self.open() as stream:
+            start = sum(len(lines.readline()) for _ in range(skip))
+            stream.seek(start or 3 * (self.encoding == "utf-8-sig"))
+            while block := stream.read(BLOCK_BYTES):
+                yield b"".join([b"\n", block, stream.readline()])
+
+    def lines(self) -> Iterator[str]:
+        with self.text("surrogateescape") as lines:
+            for number, line in enumerate(lines, start=1):
+                if "\0" in line or (not line.isascii() and UNDECODED.search(line)):
+                    raise _not_text(f"Line {number}", self.encoding)
+                yield line
+
+    def without(self, numbers: Iterable[int]) -> "File":
+        """Blank some lines. The others keep their numbers."""
+        if not (numbers := [numbers] if isinstance(numbers, int) else list(numbers)):
+            return self
+        with self.text("surrogateescape") as text:
+            lines = text.readlines()
+        for number in numbers:
+            if not isinstance(number, int) or not 1 <= number <= len(lines):
+                raise ValueError(f"skip takes a list of line numbers from 1 to {len(lines)}, not {number!r}.")
+            lines[number - 1] = "\n"
+        return self._replace(source="".join(lines).encode(self.encoding, "surrogateescape"))
 
 
 def load(source: Any, encoding: str | None, sheet: str | None, skip: Iterable[int], notes: list[str]) -> File:
-    """Read a path, a file object or an upload, with the lines in `skip` left blank."""
-    content = _content(source)
-    if is_workbook := content.startswith(WORKBOOK_STARTS):
-        data = _sheet(content, sheet, notes).to_csv(header=False, index=False).encode()
-    else:
-        data = _as_utf8(content, encoding, notes)
-    if re.search(rb"\r[^\n]", data[:SAMPLE_BYTES]):
-        data = plain_line_ends(data)
-    data = without_lines(data, skip)
-    on_disk = data is content and isinstance(source, str | os.PathLike)
-    return File(data, is_workbook, Path(source).expanduser() if on_disk else None)
+    """Open a path, a file object or an upload, with the lines in `skip` left blank."""
+    file = File(_source(source))
+    with file.open() as stream:
+        start = stream.read(BLOCK_BYTES)
+        if start.startswith(WORKBOOK_STARTS):
+            cells = _sheet(stream, sheet, notes)
+            return File(cells.to_csv(header=False, index=False).encode(), is_workbook=True).without(skip)
+    file = file._replace(encoding=_encoding(file, start, encoding, notes))
+    if not file.encoding.startswith(("utf-8", "cp125")):  # in these, a byte that looks like ASCII is ASCII
+        try:
+            with file.open() as stream:
+                file = File(stream.read().decode(file.encoding).lstrip("\ufeff").encode())
+        except UnicodeError:
+            raise _not_text("The file", file.encoding) from None
+    return file.without(skip)
 
 
-def plain_line_ends(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-
-
-def without_lines(data: bytes, numbers: Iterable[int]) -> bytes:
-    """Blank some lines. The others keep their numbers."""
-    if not (numbers := [numbers] if isinstance(numbers, int) else list(numbers)):
-        return data
-    lines = plain_line_ends(data).split(b"\n")
-    for number in numbers:
-        if not isinstance(number, int) or not 1 <= number <= len(lines):
-            raise ValueError(f"skip takes a list of line numbers from 1 to {len(lines)}, not {number!r}.")
-        lines[number - 1] = b""
-    return b"\n".join(lines)
-
-
-def rows(data: bytes, sep: str, **dialect: Any) -> Iterator[Row]:
+def rows(lines: Iterable[str], sep: str, **dialect: Any) -> Iterator[Row]:
     """Yield the rows that hold something. A `sep` of " " stands for any run of spaces and tabs."""
-    if len(sep) != 1:
-        raise ValueError(f"sep must be one character, or ' ' for any run of spaces, but it is {sep!r}.")
+    if len(sep) != 1 or not sep.isascii():
+        raise ValueError(f"sep must be one ASCII character, or ' ' for any run of spaces, but it is {sep!r}.")
     csv.field_size_limit(MAX_BYTES)
-    lines: Iterable[str] = map(bytes.decode, io.BytesIO(data))
     if sep == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     reader, line = csv.reader(lines, delimiter=sep, **dialect), 1
@@ -142,13 +166,13 @@ def tell(notes: list[str]) -> None:
         warnings.warn(" ".join(notes), ReadWarning, stacklevel=3)
 
 
-def _content(source: Any) -> bytes:
+def _source(source: Any) -> Path | bytes:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         if not path.is_file():
             raise FileNotFoundError(f"There is no file at {path.absolute()}. Check its name and folder.")
         _refuse_if_large(path.stat().st_size)
-        return path.read_bytes()
+        return path
     if hasattr(source, "read"):
         if getattr(source, "seekable", bool)():
             _refuse_if_large(source.seek(0, os.SEEK_END))
@@ -178,26 +202,44 @@ def _refuse_if_large(size: int) -> None:
         raise ValueError("The file is over the limit of 1 GB. Save a sample of its rows and read that.")
 
 
-def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    allowed = [encoding] if encoding else ENCODINGS
-    # Tables are full of symbols, so no amount of them (the threshold) rules an encoding out.
-    text = charset_normalizer.from_bytes(
-        data, cp_isolation=allowed, threshold=99, preemptive_behaviour=False
-    ).best()
-    if text is None or "\0" in str(text):
-        raise ValueError(
-            "The file is not a workbook, nor plain text (with no NUL characters) in "
-            f"{encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "If it is compressed, unpack it. If it is text, name its encoding, as in encoding='cp1251'."
-        )
-    if text.encoding == "cp1252" and not encoding:
-        notes.append("Read as Windows-1252 text. If letters look wrong, pass encoding='cp1251' or the like.")
-    return data if text.encoding == "utf_8" and not text.bom else str(text).lstrip("\ufeff").encode()
-
-
-def _sheet(data: bytes, sheet: str | None, notes: list[str]) -> pd.DataFrame:
+def _encoding(file: File, start: bytes, given: str | None, notes: list[str]) -> str:
+    """Have chardet judge the first stretch of the file that is not ASCII."""
+    with file.open() as stream:
+        blocks = iter(lambda: stream.read(BLOCK_BYTES), b"")
+        sample = next((block for block in blocks if not block.isascii() or b"\0" in start), b"")
+        sample += stream.read(BLOCK_BYTES)
+    if not (
+        name := given or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    ):
+        raise _not_text("The file", "UTF-8, UTF-16 or Windows-1252")
     try:
-        sheets = pd.read_excel(io.BytesIO(data), sheet_name=None, header=None, dtype=object, na_filter=False)
+        name = codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"encoding is {name!r}, which is not known. Try 'utf-8' or 'cp1252'.") from None
+    if name == "cp1252" and not given:
+        word = next(filterfalse(str.isascii, re.split("[ -@\t-\r]", sample.decode(name, "replace"))), "")[:30]
+        notes.append(
+            f"Read as Windows-1252 text. If {word!r} looks wrong, pass encoding='cp1250' (Central European), "
+            "'cp1251' (Cyrillic) or the like."
+        )
+    return (
+        "utf-8-sig"
+        if name.startswith("utf-8") and start.startswith(codecs.BOM_UTF8)
+        else name.removesuffix("-sig")
+    )
+
+
+def _not_text(what: str, encoding: str) -> ValueError:
+    return ValueError(
+        f"{what} is not plain text in {encoding}. If the file is compressed, unpack it. "
+        "If it is text, name its encoding, as in encoding='cp1251'."
+    )
+
+
+def _sheet(stream: BinaryIO, sheet: str | None, notes: list[str]) -> pd.DataFrame:
+    stream.seek(0)
+    try:
+        sheets = pd.read_excel(stream, sheet_name=None, header=None, dtype=object, na_filter=False)
     except Exception as error:  # each workbook library has errors of its own
         raise ValueError(
             f"The file could not be opened as an Excel workbook ({error}). "

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from gdalib.checks import listing
 from gdalib.datasets import files
 from gdalib.datasets.cells import is_number, is_word
-from gdalib.datasets.files import Row
+from gdalib.datasets.files import File, Row
 
 SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 2**19
+TOTAL = re.compile(r"(grand )?totals?:?", re.I)
 
 
 @dataclass(frozen=True)
@@ -24,22 +26,27 @@ class Layout:
     least: int
     width: int
     sample: list[Row]
+    padded: bool
 
     @property
     def names(self) -> list[str]:
         return files.column_names(self.header, self.width)
 
-    def body(self, data: bytes) -> Iterator[Row]:
-        return (row for row in _rows(files.plain_line_ends(data), self.sep) if row.line >= self.first_line)
+    def body(self, file: File) -> Iterator[Row]:
+        return (row for row in _rows(file.lines(), self.sep) if row.line >= self.first_line)
 
 
-def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: list[str]) -> Layout:
+def find_layout(file: File, sep: str | None, header: int | bool | None, notes: list[str]) -> Layout:
     """Work the layout out from the first rows."""
-    head = files.plain_line_ends(data[: data.find(b"\n", files.SAMPLE_BYTES) + 1 or None])
+    with file.text("replace") as text:
+        n_lines = len(text.readlines(SAMPLE_CHARACTERS))
+    head = list(islice(file.lines(), n_lines))
     sep = sep or max("\t;|, ", key=lambda sep: _fit(list(islice(_rows(head, sep), 50)), sep))
     sample = list(islice(_rows(head, sep), SAMPLE_ROWS))
     if not sample:
         raise ValueError("The file is empty.")
+    for row in sample:
+        _check_quotes(file, sep, row, sample)
     if header is None:
         top, start = _find_header(sample, notes)
     elif header is False:
@@ -69,26 +76,35 @@ def find_layout(data: bytes, sep: str | None, header: int | bool | None, notes: 
     if any(len(row.cells) == width and "".join(row.cells[len(names) or width :]).strip() for row in body):
         width = len(names)  # cells with no name above them, not even an empty one, make a row ragged
     width = max(least, width, min(len(names), longest))
-    return Layout(sep, names, top.last_line + 1 if top else body[0].line, least, width, body)
+    padded = sep != " " and sample != list(islice(files.rows(head, sep), SAMPLE_ROWS))
+    return Layout(sep, names, top.last_line + 1 if top else body[0].line, least, width, body, padded)
 
 
-def strays(data: bytes, layout: Layout, notes: list[str]) -> list[int]:
-    """Check every row. Return the lines of repeated headers and their titles, and refuse ragged rows."""
+def strays(file: File, layout: Layout, notes: list[str]) -> list[int]:
+    """Check every row, and refuse ragged ones. Return the lines that hold no example."""
     repeats: list[Row] = []
     ragged: list[Row] = []
-    previous, names = None, list(filter(None, layout.header))
-    for row in layout.body(data):
-        if names and [cell.strip() for cell in row.cells if cell.strip()] == names:
-            if previous and previous.filled == 1 < len(names) and is_word("".join(previous.cells)):
+    empty: list[int] = []
+    names, totals = list(filter(None, layout.header)), []
+    named, previous = any(map(is_word, names)), Row(0, layout.first_line - 1, [])
+    left = min(j for row in layout.sample for j in range(len(row.cells)) if row.cell(j))
+    for row in layout.body(file):
+        empty += range(previous.last_line + 1, row.line)
+        if named and list(filter(None, map(str.strip, row.cells))) == names:
+            if previous.filled == 1 < len(names) and is_word("".join(previous.cells)):
                 repeats.append(ragged.pop() if previous in ragged[-1:] else previous)
             repeats.append(row)
         elif len(row.cells) < layout.least or (
             row.cells[layout.width :] and "".join(row.cells[layout.least :]).strip()
         ):
             ragged.append(row)
-        if row.last_line > row.line:
-            _check_quotes(layout.sep, row)
+        _check_quotes(file, layout.sep, row, layout.sample)
+        if TOTAL.fullmatch(row.cell(left)):
+            totals.append(row)
         previous = row
+    # A spreadsheet's last row may be a sum of the others.
+    totals = totals if totals == [previous] != layout.sample[:1] else []
+    ragged = [row for row in ragged if row not in totals]
     if ragged:
         first, lines = ragged[0], [row.line for row in ragged]
         others = f" So {listing('does line', 'do lines', lines[1:])}." if lines[1:] else ""
@@ -98,31 +114,31 @@ def strays(data: bytes, layout: Layout, notes: list[str]) -> list[int]:
             f"If the separator is not {layout.sep!r}, pass sep=."
         )
     notes += files.left_out("a repeated header, with any title", repeats)
-    return [line for row in repeats for line in range(row.line, row.last_line + 1)]
+    notes += files.left_out("a sum of the other rows", totals)
+    empty += range(previous.last_line + 1, sum(1 for _ in file.lines()) + 1)
+    return empty + [line for row in repeats + totals for line in range(row.line, row.last_line + 1)]
 
 
-def _check_quotes(sep: str, row: Row) -> None:
+def _check_quotes(file: File, sep: str, row: Row, sample: list[Row]) -> None:
     """A cell may hold line breaks. But if each of its lines is a whole row, a stray quote swallowed them."""
+    if row.last_line == row.line or file.is_workbook:
+        return
+    cut, enough = sep.strip() or None, len(row.cells) - 1
     for cell in row.cells:
         lines = cell.strip("\n").split("\n")
-        enough = len(row.cells) - 1
-        whole = [len(line.split(sep.strip() or None)) > enough for line in lines[1:-1]]
-        halves = len(f"{lines[0]} {lines[-1]}".split(sep.strip() or None)) > enough
-        if (
-            enough
-            and lines[1:]
-            and all(whole)
-            and halves
-            and any(map(is_number, re.split(rf"[{sep}\n]", cell)))
-        ):
-            raise ValueError(
-                f"A quote on line {row.line} runs on to line {row.last_line} and swallows rows. "
-                + files.remedy([row.line])
-            )
+        parts = [line.split(cut) for line in [f"{lines[0]} {lines[-1]}", *lines[1:-1]]]
+        if enough and lines[1:] and all(len(cells) > enough for cells in parts):
+            pieces = {piece.strip() for line in lines for piece in line.split(cut)}
+            values = {other.cell(j) for other in sample for j in range(enough + 1)} - {""}
+            if sep == "\t" or lines[2:] or pieces & values or any(map(is_number, pieces)):
+                raise ValueError(
+                    f"A quote on line {row.line} runs on to line {row.last_line} and swallows rows. "
+                    + files.remedy([row.line])
+                )
 
 
-def _rows(data: bytes, sep: str) -> Iterator[Row]:
-    return files.rows(data, sep, skipinitialspace=True)
+def _rows(lines: Iterable[str], sep: str) -> Iterator[Row]:
+    return files.rows(lines, sep, skipinitialspace=True)
 
 
 def _usual_width(sample: list[Row]) -> int:
@@ -143,9 +159,11 @@ def _fit(sample: list[Row], sep: str) -> float:
 
 
 def _uncut(cell: str) -> bool:
+    if is_number(cell):
+        return False
     marked, spaced = re.split("[,;|]", cell), cell.split()[:2]
     numbers = max(sum(map(is_number, parts)) for parts in (marked, spaced))
-    return not is_number(cell) and (numbers > 1 or cell.endswith((",", ";")))
+    return numbers > 1 or cell.endswith((",", ";"))
 
 
 def _has_row_names(body: list[Row], width: int) -> bool:

@@ -37,10 +37,10 @@ def read_messages(
     The other options are those of `read_table`.
     """
     notes: list[str] = []
-    data, is_workbook, _ = files.load(source, encoding, sheet, skip, notes)
-    data = files.plain_line_ends(data)
-    sep = "," if is_workbook else sep or max("\t;|,", key=lambda sep: _fit(data, sep))
-    rows = message_rows(data, sep, is_workbook or quoted)
+    file = files.load(source, encoding, sheet, skip, notes)
+    content = list(file.lines())
+    sep = "," if file.is_workbook else sep or max("\t;|,", key=lambda sep: _fit(content, sep))
+    rows = message_rows(content, sep, file.is_workbook or quoted)
     top, body = _split_header(rows, header, {text, label} - {None}, notes)
 
     width = _extent(top.cells) if top else _width(body)
@@ -83,9 +83,9 @@ def _width(body: list[Row]) -> int:
     return min(*map(len, cut), median_high(map(_extent, cut)))
 
 
-def _fit(data: bytes, sep: str) -> tuple[float, int]:
+def _fit(lines: list[str], sep: str) -> tuple[float, int]:
     """Score a separator: it should cut nearly every row, and leave few distinct labels at one end."""
-    rows = [row.cells for row in islice(files.rows(data, sep), 200)]
+    rows = [row.cells for row in islice(files.rows(lines, sep), 200)]
     cut = [cells[: _extent(cells)] for cells in rows if len(cells) > 1]
     ends = min(len({cells[0] for cells in cut}), len({cells[-1] for cells in cut}))
     return round(len(cut) / max(len(rows), 1), 1), -ends

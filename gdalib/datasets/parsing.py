@@ -1,134 +1,154 @@
-"""Have pandas parse a table whose layout is known, and check what comes back."""
+"""Have pandas parse a table whose layout is known, and check what comes back.
 
-import io
+pandas converts the columns that begin with plain numbers, and one pass over the bytes stands in for a check
+on each row. Where that shows anything odd, the rows are checked one by one, and a column in doubt is read
+again as it is typed.
+"""
+
 import re
 import warnings
-from collections import Counter
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gdalib.datasets import files
-from gdalib.datasets.cells import CODE, NUMBER_GAPS, is_word
-from gdalib.datasets.layout import Layout, strays
+from gdalib.datasets.cells import NUMBER_GAPS, Column, in_quotes, is_number, is_word
+from gdalib.datasets.files import File, unclosed_quote
+from gdalib.datasets.layout import TOTAL, Layout, strays
 
-SMALL_BYTES = 10**6
-BLOCK_BYTES = 2**18
+Columns = dict[str, Any]  # a Series of numbers or a Column, by name
 
 
 @dataclass(frozen=True)
 class Parser:
-    """In a small file every row is checked and every cell comes back as typed.
-
-    In a large one pandas converts the columns that begin with plain numbers, and a count of the cells stands
-    in for the check on each row. Whatever fails those quick checks is done again the slow way.
-    """
-
     layout: Layout
     marks: set[str]
     missing: set[str]
 
-    def parse(self, file: files.File, text: set[str], notes: list[str]) -> pd.DataFrame:
-        layout, data, table = self.layout, file.data, None
-        large = len(data) > SMALL_BYTES
-        plain = {name for j, name in enumerate(layout.names) if large and self._is_plain(j)} - text
-        if large and len(layout.sample[0].cells) == layout.width:
-            source = {"filepath_or_buffer": file.path, "skiprows": layout.first_line - 1} if file.path else {}
-            labels = {name for j, name in enumerate(layout.names) if self._holds_labels(j)}
-            # This fails on a long row, a quote that is never closed, or labels that turn into numbers.
-            with suppress(pd.errors.ParserError, TypeError):
-                table = self._read(data, plain, labels, **source)
-        any_length: dict[str, Any] = {"usecols": range(layout.width), "index_col": False}
-        if table is None or not self._is_regular(data, table):
-            data = files.without_lines(files.plain_line_ends(data), strays(data, layout, notes))
+    def parse(self, file: File, text: set[str], notes: list[str]) -> Columns:
+        layout = self.layout
+        firsts = {
+            name: {row.cell(j) for row in layout.sample} - NUMBER_GAPS - self.missing
+            for j, name in enumerate(layout.names)
+        }
+        plain = {name for name, cells in firsts.items() if self._are_plain(cells)} - text
+        labels = {name for name, cells in firsts.items() if _are_labels(cells)}
+        if found := self._quickly(file, plain, labels):
+            columns, zeros = found
+        else:
+            file, zeros = file.without(strays(file, layout, notes)), True
             try:
-                table = self._read(data, plain, **any_length)
+                columns = self._read(file, plain, usecols=range(layout.width), index_col=False)
             except pd.errors.ParserError as error:
-                raise files.unclosed_quote(max(row.line for row in layout.body(data))) from error
-        sure = {name for j, name in enumerate(table) if name in plain and self._stayed_plain(j, table[name])}
-        return table if sure == plain else self._read(data, sure, **any_length)
+                raise unclosed_quote(max(row.line for row in layout.body(file))) from error
 
-    def _read(self, data: bytes, plain: set[str], labels: Collection[str] = (), **more: Any) -> pd.DataFrame:
+        def in_doubt(name: str) -> bool:
+            """Words may follow the numbers. Whole numbers may be codes that have lost digits."""
+            if columns[name].dtype.kind not in "if":
+                return True
+            whole = not re.search("[.,]", "".join(firsts[name]))
+            return whole and (zeros or bool((np.abs(columns[name].to_numpy(float)) >= 1e15).any()))
+
+        again = [j for j, name in enumerate(layout.names) if name in plain and in_doubt(name)]
+        return columns | (self._read(file, usecols=again, index_col=False) if again else {})
+
+    def _quickly(self, file: File, plain: set[str], labels: set[str]) -> tuple[Columns, bool] | None:
+        """If the rows prove regular, return the columns, and whether any number has a leading zero."""
+        layout = self.layout
+        if any(len(row.cells) != layout.width for row in layout.sample):
+            return None
+        with ThreadPoolExecutor(1) as beside:
+            counting = beside.submit(_census, file.blocks(layout.first_line - 1), layout.sep)
+            try:
+                columns = self._read(file, plain, labels, skipinitialspace=layout.padded)
+            except (pd.errors.ParserError, UnicodeError, TypeError):  # the last: labels turned into numbers
+                return None
+        cuts, zeros, nuls = counting.result()
+        for column in columns.values():
+            if isinstance(column, Column) and (zeros or column.has_any(layout.sep + "\t")):
+                cuts, zeros = (cuts, zeros) - _census_of_cells(column, layout.sep)[:2]
+        return (columns, zeros != 0) if not nuls and self._is_regular(columns, plain, cuts) else None
+
+    def _read(
+        self, file: File, plain: Collection[str] = (), labels: Collection[str] = (), **more: Any
+    ) -> Columns:
         """Read the `plain` columns as numbers, and the others as they are typed."""
-        names, sep = self.layout.names, self.layout.sep
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
-                **{"filepath_or_buffer": self._body(data)} | more,
+        names, sep, above = self.layout.names, self.layout.sep, self.layout.first_line - 1
+        with file.text() as lines, warnings.catch_warnings(action="ignore"):
+            # pandas is quicker with a path, but its count of the lines to skip can differ from ours.
+            simple = not sum(line.count('"') % 2 for line in islice(lines, above)) and lines.newlines != "\r"
+            by_path = simple and file.encoding.startswith("utf-8") and not isinstance(file.source, bytes)
+            table = pd.read_csv(
+                file.source if by_path else lines,
+                skiprows=above if by_path else 0,
                 sep=r"\s+" if sep == " " else sep,
-                decimal=max(self.marks or "."),
+                decimal=max(self.marks) if len(self.marks) == 1 else "\x01",  # convert no mark in doubt
                 header=None,
                 names=names,
                 dtype={name: "category" if name in labels else object for name in names if name not in plain},
                 na_values=dict.fromkeys(plain, NUMBER_GAPS | self.missing),
                 keep_default_na=False,
-                skipinitialspace=True,
                 compression=None,
+                **{"skipinitialspace": True} | more,
             )
+        if table.empty:
+            raise ValueError("The file has a header but no rows.")
+        return {name: table[name] if name in plain else Column(table[name], self.missing) for name in table}
 
-    def _body(self, data: bytes) -> io.BytesIO:
-        body = io.BytesIO(data)
-        for _ in range(self.layout.first_line - 1):
-            body.readline()
-        return body
-
-    def _first_cells(self, j: int) -> set[str]:
-        return {row.cell(j) for row in self.layout.sample} - NUMBER_GAPS - self.missing
-
-    def _holds_labels(self, j: int) -> bool:
-        """Say whether a column begins with a few words, repeated. pandas reads those faster as categories."""
-        cells = self._first_cells(j)
-        words = (is_word(cell) and cell.lower() not in ("true", "false") for cell in cells)
-        return 0 < len(cells) < len(self.layout.sample) / 4 and all(words)
-
-    def _is_plain(self, j: int) -> bool:
-        """Say whether a column begins with numbers that can be read only one way."""
+    def _are_plain(self, cells: set[str]) -> bool:
+        """Say whether these are numbers that can be read only one way."""
         fraction = rf"(?:[{max(self.marks)}][0-9]*)?" if len(self.marks) == 1 else ""
-        plain = re.compile(rf"[-+]?(?!0[0-9])[0-9]*{fraction}(?:[eE][-+]?[0-9]+)?")
-        cells = self._first_cells(j)
-        return all(map(plain.fullmatch, cells)) and not any(map(CODE.fullmatch, cells))
+        plain = re.compile(rf"[-+]?(?!0[0-9]|[0-9]{{16}})[0-9]*{fraction}(?:[eE][-+]?[0-9]+)?")
+        return all(map(plain.fullmatch, cells)) and not any(map(is_number, self.missing))
 
-    def _stayed_plain(self, j: int, column: pd.Series) -> bool:
-        """Say whether the rest of such a column is free of words and of codes that lose digits."""
-        if column.dtype.kind not in "if":
+    def _is_regular(self, columns: Columns, plain: set[str], cuts: int) -> bool:
+        """Check for a ragged or empty row, a word among numbers, a cell of two lines, a header or a total."""
+        layout, first = self.layout, next(iter(columns.values()))
+        if cuts != len(first) * (layout.width - (layout.sep != " ")):
             return False
-        low, high = np.fmin.reduce(column.to_numpy()), np.fmax.reduce(column.to_numpy())
-        lengths = {len(cell) if cell.isdigit() else 0 for cell in self._first_cells(j)}
-        if 0 in lengths or not lengths:
-            return True
-        # Codes of one length, such as postcodes, show a leading zero by coming out shorter.
-        shorter = len(lengths) == 1 and max(lengths) > 2 and low < 10 ** (max(lengths) - 1)
-        return not shorter and high < 1e15
-
-    def _is_regular(self, data: bytes, table: pd.DataFrame) -> bool:
-        """Check that no row is short (pandas pads those), none spans lines, and the header comes once."""
-        layout, start = self.layout, self._body(data).tell()
-        labels = {name: table[name].cat.categories.tolist() for name in table.select_dtypes("category")}
-        if not all(isinstance(label, str) for column in labels.values() for label in column):
+        if any(columns[name].dtype.kind not in "if" for name in plain):
             return False
-        if layout.header and (last := table.iloc[:, layout.least - 1]).dtype.kind == "O":
-            words = map(str, labels.get(last.name) or last.tolist())
-            if layout.header[layout.least - 1] in map(str.strip, words):
+        for name, heading in zip(layout.names, layout.header + [""] * layout.width, strict=False):
+            if name not in plain and (
+                columns[name].has_any("\r\n")
+                or (not layout.padded and columns[name].has_any(" ") and '" ' in columns[name].joined)
+                or (heading and heading in columns[name].joined and heading in columns[name].values)
+                or TOTAL.fullmatch(columns[name].values[columns[name].codes[-1]])
+            ):
                 return False
-        sep = layout.sep.encode()
-        if data.find(b'"', start) < 0 or sep == b" ":
-            return _count_cells(data, start, sep, len(table)) == table.size
-        # Boil each line down to its separators and quotes. Few distinct shapes are left to check.
-        lines = data.translate(None, bytes(set(range(256)) - set(sep + b'"\n'))).split(b"\n")
-        shapes, full = Counter(lines[layout.first_line - 1 :]), sep * (layout.width - 1)
-        outside = {shape: re.sub(b'"[^"]*"', b"", shape) for shape in shapes}
-        whole = sum(n for shape, n in shapes.items() if outside[shape] == full)
-        return whole == len(table) and set(outside.values()) <= {full, b""}
+        empty = np.ones(len(first), bool)
+        for name in sorted(columns, key=lambda name: name not in plain):
+            if empty.any():
+                empty &= np.isnan(columns[name].to_numpy()) if name in plain else columns[name].holds({""})
+        return not empty.any()
 
 
-def _count_cells(data: bytes, start: int, sep: bytes, rows: int) -> int:
-    """Count the cells with no regard for quotes, a block at a time so as to stay in the cache."""
-    text = np.frombuffer(data, np.uint8, offset=start)
-    starts = range(0, len(text), BLOCK_BYTES)
-    if sep != b" ":
-        return rows + sum(int(np.count_nonzero(text[i : i + BLOCK_BYTES] == sep[0])) for i in starts)
-    inked = (text[i : i + BLOCK_BYTES + 1] > ord(" ") for i in starts)
-    return int(text[0] > ord(" ")) + sum(int(np.count_nonzero(ink[1:] > ink[:-1])) for ink in inked)
+def _are_labels(cells: set[str]) -> bool:
+    """Say whether these are a few words. pandas reads those faster as categories."""
+    return 0 < len(cells) < 50 and all(
+        is_word(cell) and cell.lower() not in ("true", "false") for cell in cells
+    )
+
+
+def _census(blocks: Iterable[bytes], sep: str) -> np.ndarray:
+    """Count the separators, the numbers with a leading zero and the NULs, with no regard for quotes."""
+    cuts = zeros = nuls = 0
+    for block in blocks:
+        text = np.frombuffer(block, np.uint8)
+        edge = text <= ord(" ") if sep == " " else text == ord(sep)
+        cuts += int(np.count_nonzero(edge[:-1] > edge[1:] if sep == " " else edge))
+        edge |= text <= ord('"')
+        zeros += int(np.count_nonzero(edge[:-2] & (text[1:-1] == ord("0")) & (text[2:] - ord("0") < 10)))
+        nuls += b"\0" in block
+    return np.array([cuts, zeros, nuls])
+
+
+def _census_of_cells(column: Column, sep: str) -> np.ndarray:
+    """Take the census of a column of text, in one go for all the values that are equally common."""
+    sizes = np.bincount(column.codes)
+    alike = ((n, in_quotes(column.distinct[sizes == n].tolist())) for n in pd.unique(sizes))
+    return np.sum([n * _census([values.encode()], sep) for n, values in alike], axis=0)

@@ -7,14 +7,14 @@ from gdalib.datasets import files
 from gdalib.datasets.files import Row
 
 
-def message_rows(data: bytes, sep: str, quoted: bool | None) -> list[Row]:
+def message_rows(lines: list[str], sep: str, quoted: bool | None) -> list[Row]:
     """Cut the file into rows, deciding whether its quotes are CSV's or the messages' own."""
-    typed = list(files.rows(data, sep, quoting=csv.QUOTE_NONE))
+    typed = list(files.rows(lines, sep, quoting=csv.QUOTE_NONE))
     starts = [row.cells[1][:1] for row in typed if row.cells[1:]]
     spaced = sep != "\t" and starts[:1] == [" "] and set(starts) <= {"", " ", '"'}
-    if quoted or (quoted is None and b'"' in data):
+    if quoted or (quoted is None and any('"' in line for line in lines)):
         try:
-            rows = list(files.rows(data, sep, strict=True, skipinitialspace=spaced))
+            rows = list(files.rows(lines, sep, strict=True, skipinitialspace=spaced))
             if quoted:
                 return rows
             _refuse_swallowed_rows(rows, sep)

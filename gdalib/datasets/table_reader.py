@@ -44,24 +44,27 @@ def read_table(
     notes: list[str] = []
     missing, text = _words(missing), _words(text)
     file = files.load(source, encoding, sheet, skip, notes)
-    layout = find_layout(file.data, "," if file.is_workbook else sep, header, notes)
+    layout = find_layout(file, "," if file.is_workbook else sep, header, notes)
     names = layout.names
     if unknown := text - set(names):
         raise ValueError(f"text names {sorted(unknown)}, but the columns are {names}.")
 
-    marks = {decimal} if decimal else _likely_marks(layout)
-    table = Parser(layout, marks, missing).parse(file, text, notes)
-    table = _without_total(_without_empty_rows(table, notes), notes)
+    first_cells = {cell.strip() for row in layout.sample for cell in row.cells[:100]}
+    marks = {decimal} if decimal else _likely_marks(first_cells, layout.sep)
+    parsed = Parser(layout, marks, missing).parse(file, text, notes)
+    if not marks:
+        later = (
+            cells.values for cells in parsed.values() if isinstance(cells, Column) and not cells.is_wordy
+        )
+        marks = _likely_marks(set().union(*later), layout.sep)
 
     def locate(j: int, value: str) -> int:
-        return next(row.line for row in layout.body(file.data) if tidy(row.cell(j)) == value)
+        return next(row.line for row in layout.body(file) if tidy(row.cell(j)) == value)
 
     columns = {}
-    for j, name in enumerate(names):
-        cells = table[name]
-        if cells.dtype.kind == "O":
-            column = Column(cells, missing, partial(locate, j))
-            cells = column.as_text({""}) if name in text else column.typed(marks, notes)
+    for j, (name, cells) in enumerate(parsed.items()):
+        if isinstance(cells, Column):
+            cells = cells.as_text({""}) if name in text else cells.typed(marks, partial(locate, j), notes)
         if any(layout.header[j : j + 1]) or name in text or not _is_margin(cells, name, layout, notes):
             columns[name] = cells
     table = pd.DataFrame(columns, copy=False)
@@ -74,13 +77,12 @@ def _words(given: Collection[str]) -> set[str]:
     return set(map(str, [given] if isinstance(given, str | int | float) else given))
 
 
-def _likely_marks(layout: Layout) -> set[str]:
-    """Return the decimal marks that the first rows prove. With no proof, 1.234 has a decimal point."""
-    cells = {cell.strip() for row in layout.sample for cell in row.cells[:100]}
+def _likely_marks(cells: set[str], sep: str) -> set[str]:
+    """Return the decimal marks that the cells prove. With no proof, 1.234 has a decimal point."""
     marks = decimal_marks(cells)
-    if layout.sep == "," or not marks:
+    if sep == "," or not marks:
         pointed = any(re.fullmatch(r"-?[0-9]*\.[0-9]+", cell) for cell in cells)
-        return {"."} if pointed and layout.sep != ";" else marks - {","}
+        return {"."} if pointed and sep != ";" else marks - {","}
     return marks
 
 
@@ -93,29 +95,3 @@ def _is_margin(cells: pd.Series, name: str, layout: Layout, notes: list[str]) ->
             f"Left out the unnamed {name}, empty in all rows but {filled}. text=[{name!r}] keeps it."
         )
     return True
-
-
-def _without_empty_rows(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    empty = table
-    for name in sorted(table, key=lambda name: table[name].dtype.kind == "O"):
-        cells = empty[name]
-        empty = empty[cells.str.strip() == "" if cells.dtype.kind == "O" else cells.isna()]
-        if empty.empty:
-            return table
-    table = table.drop(index=empty.index).reset_index(drop=True)
-    numbers = table.select_dtypes("number")
-    if numbers.size:  # there, an empty cell and NA look alike, and either turns whole numbers into floats
-        notes.append(f"Left out the rows that hold no value at all: {len(empty):,}.")
-    return table.astype({name: "int64" for name in numbers if (numbers[name] % 1 == 0).all()})
-
-
-def _without_total(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
-    """A spreadsheet's last row may be a sum of the others, and no example."""
-    if table.empty:
-        raise ValueError("The file has a header but no rows.")
-    first = table.iloc[:, 0]
-    word = str(first.iloc[-1])
-    if re.fullmatch(r"(grand )?totals?:?", word.strip(), re.I) and (first == word).sum() == 1 < len(table):
-        notes.append(f"Left out the last row, {word!r}, as a sum of the others.")
-        return table.iloc[:-1]
-    return table

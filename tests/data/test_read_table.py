@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import warnings
 from datetime import UTC, datetime
 
@@ -29,11 +30,12 @@ HEADER, BODY = CLEAN.split("\n", 1)
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture(params=["small", "large"], autouse=True)
-def size(request, monkeypatch):
-    """Large files take a quicker route. Send every test down both."""
-    if request.param == "large":
-        monkeypatch.setattr(parsing, "SMALL_BYTES", 0)
+@pytest.fixture(params=["quick", "row by row"], autouse=True)
+def route(request, monkeypatch):
+    """A file that looks regular takes a quicker route. Send every test down both."""
+    if request.param == "row by row":
+        monkeypatch.setattr(parsing.Parser, "_quickly", lambda *_: None)
+        monkeypatch.setattr(parsing.Parser, "_are_plain", lambda *_: False)
 
 
 def read(content, **options):
@@ -60,6 +62,7 @@ SAVED_AS = {
     "European thousands": EUROPEAN.replace("1200,5", "1.200,5"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
     "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "bare CR": CLEAN.replace("\n", "\r"),
     "decomposed accent": CLEAN.replace("é", "e\u0301", 1),
@@ -169,7 +172,14 @@ def test_gaps_in_text_and_rows_of_gaps_are_kept():
         ("0,1,2\n5.5,6,7\n8.5,9,1\n", "header=1 or header=False", {"header": 1}, [5.5, 8.5]),
         ("a,1.5\n5.5,6\n8.5,9\n", "header=1 or header=False", {"header": 1}, [5.5, 8.5]),
         (workbook(may=TABLE, june=TABLE[:1]), "'may', 'june'.*sheet=", {"sheet": "june"}, ["007"]),
-        ("a,b\nЯ,1\n".encode("utf-16-le"), "encoding=", {"encoding": "utf-16-le"}, ["Я"]),
+        ("a,b\nťa,1\n".encode("cp1250"), "encoding=", {"encoding": "cp1250"}, ["ťa"]),
+        (
+            'ham\t"see you\nspam\twin\nham\tshe said "ok\nham\tNA\n',
+            "line 1 runs on to line 3",
+            {"skip": [1], "header": False},
+            ["spam", "ham", "ham"],
+        ),
+        ('a,"b\n1,x\n2,y"\n3,z\n4,w\n', "line 1 runs on to line 3", {"skip": [1, 3]}, [1, 3, 4]),
     ],
     ids=lambda value: repr(value)[:20],
 )
@@ -207,9 +217,78 @@ def test_labels_that_turn_into_digits_far_down_stay_as_typed(tmp_path):
     assert read_table(path)["kind"].value_counts().to_dict() == {"cat": 300, "007": 2000}
 
 
-def test_codes_and_headers_far_down_are_found():
-    table = read("zip,x\n" + "10001,1.5\n" * 300 + "zip,x\n02134,2.5\n")
-    assert table.iloc[-2:].to_dict("list") == {"zip": ["10001", "02134"], "x": [1.5, 2.5]}
+def outcome(path, content):
+    path.write_bytes(content)
+    try:
+        return read_table(path)
+    except ValueError as error:
+        return re.sub(r"(?<=ine )\d+|(?<=\[)\d+", "N", str(error))
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        "007;2,5;a",
+        " 007;2,5;a",
+        '"007";2,5;a',
+        "12345678901234567;2,5;a",
+        "1.234;2,5;a",
+        "1,5;2,5;a",
+        "1;2.5;a",
+        "?;NA ;",
+        "NA;NA;NA",
+        ";;",
+        "1;2,5",
+        '1;2,5; "a;b"',
+        '1;2,5;"a\r\nb"',
+        "1;2,5;a\0",
+        "n;x;kind",
+    ],
+)
+def test_an_odd_row_far_down_has_the_same_effect_as_near_the_top(odd, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 100)
+    rows = [f'{i};{i},5;"at 09; or so"' for i in range(layout.SAMPLE_ROWS + 50)]
+    early, late = (
+        outcome(tmp_path / "table.csv", "\n".join(["n;x;kind", *rows[:i], odd, *rows[i:]]).encode())
+        for i in (5, len(rows) - 5)
+    )
+    if isinstance(early, str):
+        assert late == early
+    else:
+        pd.testing.assert_frame_equal(
+            *(t.sort_values(["n", "x", "kind"], ignore_index=True) for t in (early, late))
+        )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_code_and_an_accent_at_the_end_of_a_large_file_stay_as_typed(encoding, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("n,x,kind\n" + "5,1.5,cat\n123,2.5,dog\n" * 60_000 + "007,3.5,café\n", encoding=encoding)
+    table = read_table(path)
+    assert (len(table), table.iloc[-1].tolist()) == (120_001, ["007", 3.5, "café"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["€", "£5", "Århus", "niño", "à côté", "m²"])
+def test_a_lone_accent_or_symbol_comes_through(word, encoding):
+    assert read(f"x,kind\n1,{word}\n2,dog\n".encode(encoding))["kind"].tolist() == [word, "dog"]
+
+
+@pytest.mark.parametrize("size", range(20, 24))
+def test_utf8_is_known_from_a_sample_that_ends_inside_a_character(size, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", size)
+    assert read("x,kind\n1," + "猫" * 50)["kind"].tolist() == ["猫" * 50]
+
+
+def test_a_change_of_encoding_far_down_is_refused_by_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", 100)
+    content = ("x,kind\n" + "1,café\n" * 300).encode() + "2,café\n".encode("cp1252")
+    assert outcome(tmp_path / "table.csv", content).startswith("Line N is not plain text in utf-8")
+
+
+def test_a_name_of_two_lines_costs_no_row(tmp_path):
+    table = outcome(tmp_path / "table.csv", b'"mass\nin g",legs\n1.5,4\n2.5,2\n')
+    assert table.to_dict("list") == {"mass\nin g": [1.5, 2.5], "legs": [4, 2]}
 
 
 @pytest.mark.parametrize(
@@ -229,7 +308,8 @@ def test_what_is_no_table_is_refused(content, said):
 
 
 @pytest.mark.parametrize(
-    "option", [{"decimal": ";"}, {"sep": "::"}, {"header": 0}, {"skip": [99]}, {"text": ["tail"]}]
+    "option",
+    [{"decimal": ";"}, {"sep": "::"}, {"header": 0}, {"skip": [99]}, {"encoding": "no"}, {"text": ["tail"]}],
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
