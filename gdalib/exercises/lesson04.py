@@ -6,7 +6,6 @@ import numpy as np
 
 from gdalib import gaussian, gda
 from gdalib.arrays import Codes, Matrix, Vector
-from gdalib.exercises.lesson03 import WITH_MEANS
 from gdalib.exercises.marking import Formula, Number
 
 CLASSES = [
@@ -19,6 +18,14 @@ CLASSES = [
         np.array([[0.4, 0.1, 0], [0.1, 2, 0.5], [0, 0.5, 0.6]]),
     ),
 ]
+
+
+def _classes(d: int, *sizes: int) -> tuple[Matrix, Codes, Matrix]:
+    """Return X, y and mu. Keep d above 1, where np.cov returns a matrix."""
+    rng = np.random.default_rng(sum(sizes))
+    y = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    X = rng.integers(0, 7, (len(y), d)) + 2.0 * y[:, None]
+    return X, y, gda.class_means(X, y)
 
 
 def _score(log_det: float, prior: float = 1, det: float = 0) -> Callable[..., float]:
@@ -51,6 +58,7 @@ EXERCISES = {
         1.5 * np.sqrt(np.log(3)),
         {
             "Without the log of the ratio of widths, the bells would only touch at 0. Put it back.": 0,
+            "That is the other threshold. Give the positive one.": -1.5 * np.sqrt(np.log(3)),
             "That is x squared. Take the square root.": 2.25 * np.log(3),
             "You used log 9. The density is divided by sigma, not by its square.": 1.5 * np.sqrt(np.log(9)),
             "You took 3 as the variance. It is the standard deviation.": np.sqrt(1.5 * np.log(3)),
@@ -88,7 +96,7 @@ EXERCISES = {
     ),
     "qda_class_covariances": Formula(
         gda.class_covariances,
-        WITH_MEANS,
+        [_classes(2, 4, 3), _classes(3, 5, 8), _classes(2, 3, 6, 4)],
         {
             "You divided by m. Each class is divided by its own size, m_k.": _divided_by(np.sum),
             "You divided by m_k - 1, as np.cov does. Maximum likelihood divides by m_k.": (

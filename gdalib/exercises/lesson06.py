@@ -85,7 +85,9 @@ EXERCISES = {
             "Those are the last counts that go to class 0. Round each boundary up.": (5, 7),
             "The Bayes rule is right. But GDA's boundary is the midpoint of the two means.": (6, 6),
             "GDA's is right. But the true log-odds is x log(13/2) - 11.": (8, 8),
+            "Those are the two boundaries. Give the first whole count above each.": (11 / np.log(6.5), 7.5),
         },
+        tolerance=0.03,
         why="GDA gives counts of 6 and 7 to the wrong class, however much data it has.",
     ),
     "half_transformed_bug": Formula(
