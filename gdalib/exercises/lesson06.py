@@ -81,9 +81,9 @@ EXERCISES = {
     "poisson_cutoffs": Number(
         (6, 8),
         {
-            "Those are the right counts in the wrong order. Give the Bayes rule's first.": (8, 6),
+            "Those are the right counts in the wrong order. Give the best rule's first.": (8, 6),
             "Those are the last counts that go to class 0. Round each boundary up.": (5, 7),
-            "The Bayes rule is right. But GDA's boundary is the midpoint of the two means.": (6, 6),
+            "The first is right. But GDA's boundary is the midpoint of the two means.": (6, 6),
             "GDA's is right. But the true log-odds is x log(13/2) - 11.": (8, 8),
             "Those are the two boundaries. Give the first whole count above each.": (11 / np.log(6.5), 7.5),
         },

@@ -100,7 +100,7 @@ def edit_points() -> live.Explorer:
         X, y = v.points[:, :2], v.points[:, 2].astype(np.intp)
         dots.set(X, y)
         sizes, model = np.bincount(y, minlength=2), None
-        readout = {"points": f"{sizes[0]} ●, {sizes[1]} ▲"}
+        readout = {"points": f"{sizes[0]} ●, {sizes[1]} ▲", "next point": SHAPES[v.new_class]}
         if sizes.all():
             phi, mu = gda.class_priors(y), gda.class_means(X, y)
             own, pooled = gda.class_covariances(X, y, mu), gda.pooled_covariance(X, y, mu)

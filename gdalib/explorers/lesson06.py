@@ -56,6 +56,7 @@ def learning_curves() -> live.Explorer:
 
     fig, (left, middle, right) = plots.subplots(1, 3, width_ratios=[4, 5, 5])
     left.set(title="The world", xlim=(-5, 16), ylim=(0, 0.85), xlabel="$x_1$", ylabel="density", yticks=[])
+    left.set_xticks(range(-5, 16, 5))
     middle.set(title="Error (%)", ylim=(0, 35))
     right.set(title="Excess over Bayes", yscale="log", ylim=(LEAST_EXCESS, 50), ylabel="percentage points")
     right.set_yticks([0.1, 1, 10], labels=["0.1", "1", "10"])

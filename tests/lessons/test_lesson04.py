@@ -141,9 +141,9 @@ def test_edit_points_fits_each_model(editor, name, pooling, shrinkage):
 
 
 def test_a_singular_class_has_no_boundary_until_it_is_pooled_or_shrunk(editor):
-    assert list(editor.readout.values())[1:] == ["0 wrong"] * 4
+    assert list(editor.readout.values())[2:] == ["0 wrong"] * 4
     editor.press("Two ▲")
-    assert list(editor.readout.values())[1:5] == ["no fit", "0 wrong", "0 wrong", "0 wrong"]
+    assert list(editor.readout.values())[2:6] == ["no fit", "0 wrong", "0 wrong", "0 wrong"]
     assert "Σ for ▲ is singular" in editor.readout[""]
     assert not len(drawn(editor, "chosen model")) and len(drawn(editor, "LDA"))
     for remedy in ("pooling", "shrinkage"):
