@@ -28,6 +28,8 @@ def cases(m: int) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any], dict[str,
     yield "quoted text", table.assign(label=table["label"] + ", wild"), {}, {}
     yield "Windows-1252", table.assign(label=table["label"] + "é"), {"encoding": "cp1252"}, {}
     yield "a distinct id in each row", table.assign(id=[f"n{i}" for i in range(m)]), {}, {}
+    times = pd.date_range("2020", periods=m, freq="min").astype(str)
+    yield "a time in each row", table.drop(columns=["x7", "x8"]).assign(time=times), {}, {}
 
 
 def timed(read: Callable[[], pd.DataFrame]) -> tuple[float, float]:

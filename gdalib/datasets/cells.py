@@ -133,10 +133,10 @@ class Column:
     def _with_words(self, words: list[str], where: Callable[[str], str], notes: list[str]) -> pd.Series:
         n_words = self.holds(set(words)).sum()
         n_numbers = self.holds(set(self.present)).sum() - n_words
-        if n_numbers > n_words:
+        if n_numbers > n_words / 2:
             problem = f"{where(words[0])}, which is not a number like the others."
             options = f"missing={words[:5]} to read gaps there, or text=[{self.name!r}] to keep it as text."
-            if len(words) <= 5 and n_words <= max(1, n_numbers / 20):
+            if len(words) <= 5 and n_words <= max(1, n_numbers / 20) < n_numbers:
                 raise ValueError(f"{problem} Mend or skip= that line, or pass {options}")
             notes.append(f"{problem} The column stays text. Pass {options}")
         # Among codes such as EU and AS, NA is one more code.

@@ -20,7 +20,6 @@ MAX_BYTES = 10**9
 BLOCK_BYTES = 2**17
 # With more code pages to choose from, chardet misreads some files that have only a few accents.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-UNDECODED = re.compile("[\udc80-\udcff]")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -49,6 +48,7 @@ class File(NamedTuple):
     source: Path | bytes
     encoding: str = "utf-8"
     is_workbook: bool = False
+    quoting: Any = csv.QUOTE_MINIMAL
 
     def open(self) -> BinaryIO:
         return io.BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
@@ -67,7 +67,7 @@ class File(NamedTuple):
     def lines(self) -> Iterator[str]:
         with self.text("surrogateescape") as lines:
             for number, line in enumerate(lines, start=1):
-                if "\0" in line or (not line.isascii() and UNDECODED.search(line)):
+                if "\0" in line or (not line.isascii() and re.search("[\udc80-\udcff]", line)):
                     raise _not_text(f"Line {number}", self.encoding)
                 yield line
 
@@ -211,7 +211,7 @@ def _encoding(file: File, start: bytes, given: str | None, notes: list[str]) -> 
     if not (
         name := given or chardet.detect(sample, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
     ):
-        raise _not_text("The file", "UTF-8, UTF-16 or Windows-1252")
+        raise _not_text("The file is not a workbook, and it", "UTF-8, UTF-16 or Windows-1252")
     try:
         name = codecs.lookup(name).name
     except LookupError:
@@ -231,7 +231,7 @@ def _encoding(file: File, start: bytes, given: str | None, notes: list[str]) -> 
 
 def _not_text(what: str, encoding: str) -> ValueError:
     return ValueError(
-        f"{what} is not plain text in {encoding}. If the file is compressed, unpack it. "
+        f"{what} is not plain text in {encoding}, or has a NUL character. If it is compressed, unpack it. "
         "If it is text, name its encoding, as in encoding='cp1251'."
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
@@ -16,9 +16,16 @@ SAMPLE_CHARACTERS = 2**19
 TOTAL = re.compile(r"(grand )?totals?:?", re.I)
 
 
+class StrayQuote(ValueError):
+    """A quote swallows rows of a file with tabs."""
+
+
 @dataclass(frozen=True)
 class Layout:
-    """`header` is empty if there is none. A row needs `least` cells, and has nothing past `width`."""
+    """`header` is empty if there is none. A row needs `least` cells, and has nothing past `width`.
+
+    `padded` says that the first rows have more spaces before their cells than the separator needs.
+    """
 
     sep: str
     header: list[str]
@@ -33,14 +40,14 @@ class Layout:
         return files.column_names(self.header, self.width)
 
     def body(self, file: File) -> Iterator[Row]:
-        return (row for row in _rows(file.lines(), self.sep) if row.line >= self.first_line)
+        return (row for row in _rows(file, self.sep) if row.line >= self.first_line)
 
 
 def find_layout(file: File, sep: str | None, header: int | bool | None, notes: list[str]) -> Layout:
     """Work the layout out from the first rows."""
-    with file.text("replace") as text:
-        n_lines = len(text.readlines(SAMPLE_CHARACTERS))
-    head = list(islice(file.lines(), n_lines))
+    with file.text("surrogateescape") as text:
+        lines = text.readlines(SAMPLE_CHARACTERS)
+    head = file._replace(source="".join(lines).encode(file.encoding, "surrogateescape"))
     sep = sep or max("\t;|, ", key=lambda sep: _fit(list(islice(_rows(head, sep), 50)), sep))
     sample = list(islice(_rows(head, sep), SAMPLE_ROWS))
     if not sample:
@@ -76,7 +83,10 @@ def find_layout(file: File, sep: str | None, header: int | bool | None, notes: l
     if any(len(row.cells) == width and "".join(row.cells[len(names) or width :]).strip() for row in body):
         width = len(names)  # cells with no name above them, not even an empty one, make a row ragged
     width = max(least, width, min(len(names), longest))
-    padded = sep != " " and sample != list(islice(files.rows(head, sep), SAMPLE_ROWS))
+    if sep == " ":
+        padded = any(re.search(r"^ | $|  |\t", line) for line in lines[body[0].line - 1 : body[-1].line])
+    else:
+        padded = sample != list(islice(_rows(head, sep, padded=False), SAMPLE_ROWS))
     return Layout(sep, names, top.last_line + 1 if top else body[0].line, least, width, body, padded)
 
 
@@ -131,14 +141,14 @@ def _check_quotes(file: File, sep: str, row: Row, sample: list[Row]) -> None:
             pieces = {piece.strip() for line in lines for piece in line.split(cut)}
             values = {other.cell(j) for other in sample for j in range(enough + 1)} - {""}
             if sep == "\t" or lines[2:] or pieces & values or any(map(is_number, pieces)):
-                raise ValueError(
+                raise (StrayQuote if sep == "\t" else ValueError)(
                     f"A quote on line {row.line} runs on to line {row.last_line} and swallows rows. "
                     + files.remedy([row.line])
                 )
 
 
-def _rows(lines: Iterable[str], sep: str) -> Iterator[Row]:
-    return files.rows(lines, sep, skipinitialspace=True)
+def _rows(file: File, sep: str, padded: bool = True) -> Iterator[Row]:
+    return files.rows(file.lines(), sep, skipinitialspace=padded, quoting=file.quoting)
 
 
 def _usual_width(sample: list[Row]) -> int:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice, product
-from statistics import mean, median_high
+from statistics import median_high
 from typing import Any
 
 from gdalib.checks import listing
@@ -158,41 +158,30 @@ def _find_header(rows: list[Row], start: int, wanted: set[Any], notes: list[str]
 def _choose_columns(
     names: list[str], body: list[Row], text: str | None, label: str | None
 ) -> tuple[int, int]:
-    """Return the places of the text and the label: as given, or else by name, or else by what they hold."""
+    """Return the places of the text and the label: as given, or else by name, or else (of two) by content."""
     for option, name in (("text", text), ("label", label)):
         if name is not None and (name not in names or text == label):
             raise ValueError(f"{option} is {name!r}. Give text and label two different names out of {names}.")
-    width = len(names)
-    sample = [row.cells[: max(_extent(row.cells), width)] for row in body]
-    sample = [cells for cells in sample if cells[width - 1 :]]
-    places = (0, -1) if width == 2 else range(width)
-    columns = [[cells[j].strip() for cells in sample] or [""] for j in places]
-    distinct = [len(set(column)) for column in columns]
-    length = [mean(map(len, column[:1000])) for column in columns]
-    few = max(len(sample) / 2, 2)
-
-    free = [j for j in range(width) if names[j] != label]
-    if width > 2:
-        likely = [j for j in free if length[j] > max(length[j] for j in free) / 2]
-    elif len(named := _named(names, LABEL_NAMES)) == 1:
-        likely = [1 - named[0]]
-    else:
-        wordy = [not set(column) <= {"ham", "spam"} for column in columns]
-        likely = [max(free, key=lambda j: (wordy[j], distinct[j], length[j]))]
-    t = names.index(text) if text else _pick("text", names, free, TEXT_NAMES, likely)
-    free = [j for j in range(width) if j != t]
-    likely = [j for j in free if 1 < distinct[j] <= few]
-    return t, names.index(label) if label else _pick("label", names, free, LABEL_NAMES, likely)
-
-
-def _pick(option: str, names: list[str], free: list[int], usual: tuple[str, ...], likely: list[int]) -> int:
-    named = [free[j] for j in _named([names[j] for j in free], usual)]
-    for found in (free, named, likely):
-        if len(found) == 1:
-            return found[0]
-    raise ValueError(
-        f"It is not clear which of the columns {names} holds the {option}. Name it with {option}=."
+    t = names.index(text) if text else _only(_named(names, TEXT_NAMES), names, label)
+    k = (
+        names.index(label)
+        if label
+        else _only(_named(names, LABEL_NAMES), names, None if t is None else names[t])
     )
+    if len(names) == 2:
+        if t is None and k is None:
+            ends = [[row.cells[: max(_extent(row.cells), 2)][j].strip() for row in body] for j in (0, -1)]
+            wordy = [(not set(end) <= {"ham", "spam"}, len(set(end)), len("".join(end))) for end in ends]
+            t = wordy.index(max(wordy))
+        return (t, 1 - t) if t is not None else (int(k == 0), int(k == 1))
+    if t is None or k is None:
+        raise ValueError(f"Say which of the columns {names} to use, with text= and label=.")
+    return t, k
+
+
+def _only(found: list[int], names: list[str], taken: str | None) -> int | None:
+    free = [j for j in found if names[j] != taken]
+    return free[0] if len(free) == 1 else None
 
 
 def _odd_labels(body: list[Row], labels: list[str], notes: list[str]) -> list[Row]:

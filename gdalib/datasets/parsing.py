@@ -64,7 +64,7 @@ class Parser:
         with ThreadPoolExecutor(1) as beside:
             counting = beside.submit(_census, file.blocks(layout.first_line - 1), layout.sep)
             try:
-                columns = self._read(file, plain, labels, skipinitialspace=layout.padded)
+                columns = self._read(file, plain, labels, layout.padded)
             except (pd.errors.ParserError, UnicodeError, TypeError):  # the last: labels turned into numbers
                 return None
         cuts, zeros, nuls = counting.result()
@@ -74,7 +74,12 @@ class Parser:
         return (columns, zeros != 0) if not nuls and self._is_regular(columns, plain, cuts) else None
 
     def _read(
-        self, file: File, plain: Collection[str] = (), labels: Collection[str] = (), **more: Any
+        self,
+        file: File,
+        plain: Collection[str] = (),
+        labels: Collection[str] = (),
+        padded: bool = True,
+        **more: Any,
     ) -> Columns:
         """Read the `plain` columns as numbers, and the others as they are typed."""
         names, sep, above = self.layout.names, self.layout.sep, self.layout.first_line - 1
@@ -85,7 +90,7 @@ class Parser:
             table = pd.read_csv(
                 file.source if by_path else lines,
                 skiprows=above if by_path else 0,
-                sep=r"\s+" if sep == " " else sep,
+                sep=r"\s+" if sep == " " and padded else sep,
                 decimal=max(self.marks) if len(self.marks) == 1 else "\x01",  # convert no mark in doubt
                 header=None,
                 names=names,
@@ -93,7 +98,9 @@ class Parser:
                 na_values=dict.fromkeys(plain, NUMBER_GAPS | self.missing),
                 keep_default_na=False,
                 compression=None,
-                **{"skipinitialspace": True} | more,
+                skipinitialspace=padded and sep != " ",
+                quoting=file.quoting,
+                **more,
             )
         if table.empty:
             raise ValueError("The file has a header but no rows.")
@@ -149,6 +156,9 @@ def _census(blocks: Iterable[bytes], sep: str) -> np.ndarray:
 
 def _census_of_cells(column: Column, sep: str) -> np.ndarray:
     """Take the census of a column of text, in one go for all the values that are equally common."""
-    sizes = np.bincount(column.codes)
-    alike = ((n, in_quotes(column.distinct[sizes == n].tolist())) for n in pd.unique(sizes))
-    return np.sum([n * _census([values.encode()], sep) for n, values in alike], axis=0)
+    sizes, total = np.bincount(column.codes), np.zeros(3, int)
+    for n in pd.unique(sizes):
+        values = column.distinct[sizes == n] if sizes.max() > 1 else column.distinct
+        lots = (values[i : i + 4096].tolist() for i in range(0, len(values), 4096))
+        total += n * _census((in_quotes(lot).encode() for lot in lots), sep)
+    return total

@@ -1,5 +1,6 @@
 """Read a user's table."""
 
+import csv
 import re
 from collections.abc import Collection, Iterable
 from functools import partial
@@ -9,7 +10,7 @@ import pandas as pd
 
 from gdalib.datasets import files
 from gdalib.datasets.cells import Column, decimal_marks, tidy
-from gdalib.datasets.layout import Layout, find_layout
+from gdalib.datasets.layout import Layout, StrayQuote, find_layout
 from gdalib.datasets.parsing import Parser
 
 
@@ -42,9 +43,27 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', but it is {decimal!r}.")
     notes: list[str] = []
-    missing, text = _words(missing), _words(text)
     file = files.load(source, encoding, sheet, skip, notes)
-    layout = find_layout(file, "," if file.is_workbook else sep, header, notes)
+    options = ("," if file.is_workbook else sep, decimal, header, _words(missing), _words(text))
+    try:
+        table = _table(file, *options, notes.copy())
+    except StrayQuote:
+        notes.append("Kept every quote as typed, since some would swallow rows.")
+        table = _table(file._replace(quoting=csv.QUOTE_NONE), *options, notes)
+    files.tell(table.attrs["notes"])
+    return table
+
+
+def _table(
+    file: files.File,
+    sep: str | None,
+    decimal: str | None,
+    header: int | bool | None,
+    missing: set[str],
+    text: set[str],
+    notes: list[str],
+) -> pd.DataFrame:
+    layout = find_layout(file, sep, header, notes)
     names = layout.names
     if unknown := text - set(names):
         raise ValueError(f"text names {sorted(unknown)}, but the columns are {names}.")
@@ -69,7 +88,6 @@ def read_table(
             columns[name] = cells
     table = pd.DataFrame(columns, copy=False)
     table.attrs["notes"] = notes
-    files.tell(notes)
     return table
 
 
@@ -80,10 +98,9 @@ def _words(given: Collection[str]) -> set[str]:
 def _likely_marks(cells: set[str], sep: str) -> set[str]:
     """Return the decimal marks that the cells prove. With no proof, 1.234 has a decimal point."""
     marks = decimal_marks(cells)
-    if sep == "," or not marks:
-        pointed = any(re.fullmatch(r"-?[0-9]*\.[0-9]+", cell) for cell in cells)
-        return {"."} if pointed and sep != ";" else marks - {","}
-    return marks
+    if not marks and sep != ";" and any(re.fullmatch(r"-?[0-9]*\.[0-9]+", cell) for cell in cells):
+        return {"."}
+    return marks - {","} if sep == "," else marks  # between commas, "1,5" may be a list
 
 
 def _is_margin(cells: pd.Series, name: str, layout: Layout, notes: list[str]) -> bool:

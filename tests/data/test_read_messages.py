@@ -47,7 +47,6 @@ SAVED_AS = {
     "title": "My inbox\nSaved on,Monday\n\n" + CLEAN,
     "unknown names": CLEAN.replace("label,text", "Art,Nachricht"),
     "an index and extra columns": TABLE.assign(label_num=[0, 1, 0, 0, 1, 0], message_id=range(6)).to_csv(),
-    "an index, no header": TABLE.to_csv(header=False),
     "empty columns": TABLE.assign(a="", b="").to_csv(index=False, header=["v1", "v2", "", ""]),
     "padded labels": CLEAN.replace("\nham,", "\n ham ,"),
     "repeated header": CLEAN.replace("ham,NA", "label,text\nham,NA"),
@@ -119,7 +118,7 @@ def test_other_shapes(content, texts, labels):
         (
             "a,b,c\nhi you,hi all,x\nwin it,win now,y\nso so,so long,x\nno no,no way,y\n",
             "text=",
-            {"text": "a"},
+            {"text": "a", "label": "c"},
             ["hi you", "win it", "so so", "no no"],
         ),
         ("a,b,text\nx,p,hi\ny,q,win\n", "label=", {"label": "b"}, ["hi", "win"]),

@@ -157,6 +157,7 @@ def test_gaps_in_text_and_rows_of_gaps_are_kept():
     [
         ("a;b\n1,234;x\n2,345;y\n", "Line 2 .*'1,234'.*decimal=", {"decimal": ","}, [1.234, 2.345]),
         ("a;b\n1.234;x\n2.345;y\n", "Line 2 .*'1.234'.*decimal=", {"decimal": ","}, [1234, 2345]),
+        ('a,b\n87.524,"2,5"\n75.166,"3,5"\n', "Line 2 .*decimal=", {"decimal": ","}, [87524, 75166]),
         ('a,b\n"1,234",x\n5,y\n', "Line 2 .*decimal=", {"decimal": "."}, [1234, 5]),
         ("a,b\n1,x\n\nlost,y\n3,x\n", "Line 4 has 'lost' in column 'a'", {"text": ["a"]}, ["1", "lost", "3"]),
         ("a,b\n1,x\n-,y\n3,x\n", r"missing=\['-'\]", {"missing": ["-"]}, [1, np.nan, 3]),
@@ -173,12 +174,6 @@ def test_gaps_in_text_and_rows_of_gaps_are_kept():
         ("a,1.5\n5.5,6\n8.5,9\n", "header=1 or header=False", {"header": 1}, [5.5, 8.5]),
         (workbook(may=TABLE, june=TABLE[:1]), "'may', 'june'.*sheet=", {"sheet": "june"}, ["007"]),
         ("a,b\nťa,1\n".encode("cp1250"), "encoding=", {"encoding": "cp1250"}, ["ťa"]),
-        (
-            'ham\t"see you\nspam\twin\nham\tshe said "ok\nham\tNA\n',
-            "line 1 runs on to line 3",
-            {"skip": [1], "header": False},
-            ["spam", "ham", "ham"],
-        ),
         ('a,"b\n1,x\n2,y"\n3,z\n4,w\n', "line 1 runs on to line 3", {"skip": [1, 3]}, [1, 3, 4]),
     ],
     ids=lambda value: repr(value)[:20],
@@ -284,6 +279,14 @@ def test_a_change_of_encoding_far_down_is_refused_by_line(tmp_path, monkeypatch)
     monkeypatch.setattr(files, "BLOCK_BYTES", 100)
     content = ("x,kind\n" + "1,café\n" * 300).encode() + "2,café\n".encode("cp1252")
     assert outcome(tmp_path / "table.csv", content).startswith("Line N is not plain text in utf-8")
+
+
+@pytest.mark.parametrize("before", [0, layout.SAMPLE_ROWS + 50])
+def test_stray_quotes_between_tabs_cost_no_row(before):
+    lines = ["spam\twin", "ham\thi"] * before + ['ham\t"see you', "spam\twin", 'ham\tshe said "ok', "ham\tNA"]
+    with pytest.warns(ReadWarning, match="quote as typed"):
+        table = read("\n".join(lines))
+    assert table.fillna("NA").to_numpy().tolist() == [line.split("\t") for line in lines]
 
 
 def test_a_name_of_two_lines_costs_no_row(tmp_path):
