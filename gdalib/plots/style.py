@@ -63,7 +63,10 @@ def subplots(
     """Return a figure and its axes in the course's style. The default sizes fit a small screen."""
     with matplotlib.rc_context(STYLE):
         fig = Figure(figsize=size or ((6.0, 4.4) if columns == 1 else (9.0, 3.6)), layout="constrained")
-        return fig, fig.subplots(rows, columns, **options)
+        axes = fig.subplots(rows, columns, **options)
+    for ax in fig.axes:  # or the number of ticks would follow whatever style is in force at each redraw
+        ax.tick_params(labelsize=STYLE["xtick.labelsize"])
+    return fig, axes
 
 
 def plane(ax: Axes, width: float = 6.0, height: float = 4.5) -> Axes:
