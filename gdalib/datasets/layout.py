@@ -243,6 +243,8 @@ def _recurs(row: Row, sample: list[Row], ignore: set[int]) -> list[bool]:
 
 def _names_among_text(row: Row, sample: list[Row], notes: list[str]) -> bool | None:
     """With no numbers to go by, names are the values that do not come up again."""
+    if sum(other.cells == row.cells for other in sample) > max(2, len(sample) / 10):
+        return False
     recurs = _recurs(row, sample, set())
     if any(recurs):
         return False if sum(recurs) >= len(recurs) / 2 else None
