@@ -19,9 +19,11 @@ dependencies:
   - openpyxl>=3.1
   - pandas>=2.2
   - pooch>=1.8
+  - psutil>=5.9
   - regex>=2024.4.16
   - scikit-learn>=1.6
   - scipy>=1.14
+  - xlrd>=2.0
   - pip
   - pip:
       - math-core>=0.9,<1

@@ -4,6 +4,7 @@ Two builds of the same text are byte-identical, so `git diff` shows only real ch
 """
 
 import argparse
+import base64
 import hashlib
 import os
 import sys
@@ -18,8 +19,10 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
+from gdalib.widget_views import WIDGET_VIEW
+
 HERE = Path(__file__).resolve().parent
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+MAP = HERE.parent / "docs" / "images" / "course-map.png"
 CELL_SECONDS = 300
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -85,6 +88,13 @@ def build(text: Path, folder: Path) -> None:
     (folder / f"{text.stem}.ipynb").write_bytes((nbformat.writes(notebook) + "\n").encode())
 
 
+def course_map() -> bytes:
+    """Return lesson 00's picture of the course, which the README shows too."""
+    cells = nbformat.read(HERE / "00_start_here.ipynb", 4).cells
+    (cell,) = [cell for cell in cells if cell.source == "explorers.course_map()"]
+    return base64.b64decode(cell.outputs[0].data["image/png"])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("numbers", nargs="*", type=int, metavar="NN", help="lessons to build (default: all)")
@@ -93,7 +103,9 @@ def main() -> int:
     if unknown := sorted(set(numbers) - set(texts)):
         parser.exit(1, f"There is no lesson {unknown[0]:02} in {HERE / 'text'}.\n")
     failed = False
-    for text in (texts[number] for number in numbers):
+    for text in (
+        texts[number] for number in sorted(numbers, key=lambda number: number == 0)
+    ):  # 00 shows the rest
         start = time.perf_counter()
         try:
             build(text, HERE)
@@ -102,6 +114,7 @@ def main() -> int:
             failed = True
         else:
             print(f"{text.stem}: {time.perf_counter() - start:.1f} s", flush=True)
+    MAP.write_bytes(course_map())
     return int(failed)
 
 

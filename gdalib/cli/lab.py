@@ -3,16 +3,30 @@
 from pathlib import Path
 from typing import Any
 
+from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
 
 from gdalib.cli.copy import copy
 from gdalib.cli.lessons import work_folder
 from gdalib.cli.server import serve
+from gdalib.widget_views import WIDGET_VIEW, is_dead
 
 FIRST = "00_start_here.ipynb"
 # Jupyter's offer of news, and Voila's preview button, whose page asks another host for its icons.
 UNWANTED = ["@jupyterlab/apputils-extension:announcements", "@voila-dashboards/jupyterlab-preview"]
+
+
+class Contents(AsyncLargeFileManager):
+    """Shows the still of an explorer whose kernel has gone, not "model not found". No file changes."""
+
+    async def get(self, *given: Any, **options: Any) -> dict[str, Any]:
+        model = await super().get(*given, **options)
+        for cell in model["content"]["cells"] if model["type"] == "notebook" and model["content"] else []:
+            for output in cell.get("outputs", []):
+                if is_dead(output.get("data", {})):
+                    del output["data"][WIDGET_VIEW]
+        return model
 
 
 def without_unwanted(_: object, page: dict[str, Any]) -> dict[str, Any]:
@@ -30,4 +44,5 @@ def lab(folder: Path | None, options: list[str]) -> None:
     config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
     config.LabApp.extension_manager = "readonly"
     config.ServerApp.tornado_settings = {"page_config_hook": without_unwanted}
+    config.ServerApp.contents_manager_class = Contents
     serve(LabApp, folder, config, options)

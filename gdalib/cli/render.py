@@ -49,6 +49,8 @@ def typeset(latex: str, *, block: bool) -> str:
     except LatexError as error:
         source = f"$${latex}$$" if block else f"${latex}$"
         return f'<span class="untypeset" title="{escape(str(error))}">{escape(source)}</span>'
+    # Chromium does not stretch a brace over its terms, so cells.css draws it.
+    mathml = re.sub("<mo[^>]*>([⏟⏞])</mo>", r'<mspace data-brace="\1"></mspace>', mathml)
     # Chromium does not grow a \big bracket that has an exponent, unless it stands in a row of its own.
     return re.sub(r"(<msu[a-z]+>)(<mo [^>]*minsize.*?</mo>)", r"\1<mrow><mn></mn>\2</mrow>", mathml)
 

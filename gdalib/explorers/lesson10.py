@@ -15,6 +15,7 @@ from gdalib import assumptions, comparison, live, plots, show
 from gdalib.explorers import lesson10_charts as charts
 from gdalib.explorers.lesson10_upload import Upload
 from gdalib.live.lifetime import close_on_rerun, close_tree
+from gdalib.widget_views import signed
 
 if TYPE_CHECKING:
     from gdalib import columns, own_file
@@ -125,7 +126,7 @@ class DataPanel(ipywidgets.VBox):
                     f"The panel's comparison, for {self._name}. Its upload button appears when it runs."
                 ]
                 data, metadata = show.still(figure, f"{DESCRIPTION} {said}", caption, live=True)
-        return (super()._repr_mimebundle_(**options) or {}) | data, metadata
+        return signed(super()._repr_mimebundle_(**options)) | data, metadata
 
     def _say(self, text: str, role: str = "status") -> None:
         style = f"{TEXT}; padding: 4px 8px; border-left: 4px solid {'#b45309' if role == 'alert' else '#888'}"

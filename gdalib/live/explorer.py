@@ -16,6 +16,7 @@ from gdalib.live.controls import Control, assign, reachable
 from gdalib.live.handles import Changes, Draggable, Points, Values
 from gdalib.live.lifetime import close_on_rerun, close_tree
 from gdalib.live.scene import Scene
+from gdalib.widget_views import signed
 
 Readout = Mapping[str, object] | str | None
 Update = Callable[[Values], Readout | Iterator[Readout]]
@@ -124,7 +125,7 @@ class Explorer(ipywidgets.VBox):
         numbers = [f"{name}: {value}" if name else value for name, value in self.readout.items()]
         with self._lock:
             data, metadata = show.still(self.figure, self.description, numbers, live=True)
-        return super()._repr_mimebundle_(**options) | data, metadata
+        return signed(super()._repr_mimebundle_(**options)) | data, metadata
 
     # Turning input into new values.
 

@@ -140,7 +140,18 @@ def test_dragging_while_the_kernel_is_busy(page, jupyter):
     expect(explorer.locator(".gdalib-message")).to_be_empty()
 
 
-@pytest.mark.parametrize("running", ["lab", "notebook"], indirect=True)
+def test_a_notebook_whose_kernel_has_gone_opens_with_its_still(page, jupyter):
+    name = jupyter.write(DEMO)
+    jupyter.run(page, name)
+    command(page, "docmanager:save")
+    saved = (jupyter.folder / name).read_bytes()
+    jupyter.stop_kernels(page)
+    jupyter.open(page, name)
+    expect(page.locator(".jp-RenderedImage img")).to_be_visible()
+    assert b"widget-view" in saved and (jupyter.folder / name).read_bytes() == saved
+
+
+@FRONT_ENDS
 def test_a_reload_keeps_the_figure_alive(page, jupyter):
     explorer = start(page, jupyter)
     press(explorer, "Right")
