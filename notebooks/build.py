@@ -103,9 +103,8 @@ def main() -> int:
     if unknown := sorted(set(numbers) - set(texts)):
         parser.exit(1, f"There is no lesson {unknown[0]:02} in {HERE / 'text'}.\n")
     failed = False
-    for text in (
-        texts[number] for number in sorted(numbers, key=lambda number: number == 0)
-    ):  # 00 shows the rest
+    order = sorted(numbers, key=lambda number: number == 0)  # Lesson 00 shows pictures from the others.
+    for text in (texts[number] for number in order):
         start = time.perf_counter()
         try:
             build(text, HERE)

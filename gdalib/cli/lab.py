@@ -13,8 +13,11 @@ from gdalib.cli.server import serve
 from gdalib.widget_views import WIDGET_VIEW, is_dead
 
 FIRST = "00_start_here.ipynb"
-# Jupyter's offer of news, and Voila's preview button, whose page asks another host for its icons.
-UNWANTED = ["@jupyterlab/apputils-extension:announcements", "@voila-dashboards/jupyterlab-preview"]
+UNWANTED = [
+    "@jupyterlab/apputils-extension:announcements",  # An offer of news.
+    "@voila-dashboards/jupyterlab-preview",  # Its page asks another host for its icons.
+    "@jupyterlab/application-extension:faviconbusy",  # It fetches the tab's icon twice for every frame.
+]
 
 
 class Contents(AsyncLargeFileManager):

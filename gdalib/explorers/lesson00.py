@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from gdalib import LDAModel, live, plots, show
@@ -19,7 +20,7 @@ COVERS = {
     "02": ("The Gaussian", "gaussian_surface"),
     "03": ("GDA", "fit_by_hand"),
     "04": ("LDA against QDA", "lda_vs_qda"),
-    "05": ("Against logistic regression", "drag_an_outlier"),
+    "05": ("Logistic regression", "drag_an_outlier"),
     "06": ("When assumptions pay", "learning_curves"),
     "07": ("Naive Bayes", "beta_prior"),
     "08": ("A spam filter", "word_evidence"),
@@ -39,7 +40,7 @@ def _cover(path: Path, explorer: str) -> Image.Image:
 
 def course_map() -> None:
     """Show a picture from each lesson."""
-    fig = Figure(figsize=(9.4, 7.8), layout="constrained")
+    fig = Figure(figsize=(9.4, 7.8), layout=ConstrainedLayoutEngine(hspace=0.08))
     panels = fig.subplot_mosaic(
         [
             ["01"] * 2 + ["02", "03"],
