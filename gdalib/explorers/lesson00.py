@@ -41,14 +41,7 @@ def _cover(path: Path, explorer: str) -> Image.Image:
 def course_map() -> None:
     """Show a picture from each lesson."""
     fig = Figure(figsize=(9.4, 7.8), layout=ConstrainedLayoutEngine(hspace=0.08))
-    panels = fig.subplot_mosaic(
-        [
-            ["01"] * 2 + ["02", "03"],
-            ["04", "05", "06", "06"],
-            ["07", "07", "08", "08"],
-            ["09", "09", "10", "10"],
-        ]
-    )
+    panels = dict(zip(COVERS, fig.subplot_mosaic("aabc;deff;gghh;iijj").values(), strict=True))
     for path in lesson_paths():
         if (number := path.name[:2]) in COVERS:
             title, explorer = COVERS[number]

@@ -221,7 +221,7 @@ class View {
   constructor(link, el) {
     this.link = link;
     el.classList.add("gdalib-view");
-    this.picture = element(el, "div", "gdalib-picture", { "data-lm-suppress-shortcuts": "" });
+    this.picture = element(el, "div", "gdalib-picture");
     const described = { role: "img", "aria-label": link.model.get("description") };
     this.canvas = element(this.picture, "canvas", "gdalib-canvas", described);
     this.groups = link.frame.handles.map(() => element(this.picture, "div", "gdalib-handles"));
@@ -324,12 +324,17 @@ class View {
   }
 }
 
-// ipywidgets leaves its sliders without a name for screen readers, and JupyterLab takes their arrow keys.
+// ipywidgets leaves its sliders without a name for screen readers.
 function labelControls(explorer) {
-  explorer?.setAttribute("data-lm-suppress-shortcuts", "");
   for (const slider of explorer?.querySelectorAll(".widget-slider") ?? [])
     for (const part of slider.querySelectorAll("[role=slider], .widget-readout"))
       part.setAttribute("aria-label", slider.querySelector("label").textContent);
+}
+
+// Jupyter would take plain keys, such as the arrows, for its own commands. Leave it Shift+Enter and Ctrl.
+function claimKey({ target, key, shiftKey, ctrlKey, metaKey }) {
+  const jupyters = ctrlKey || metaKey || key === "Escape" || (shiftKey && key === "Enter");
+  if (target.closest?.(".gdalib-explorer")) target.toggleAttribute("data-lm-suppress-shortcuts", !jupyters);
 }
 
 export default () => {
@@ -345,7 +350,9 @@ export default () => {
       const labeller = new IntersectionObserver(() => labelControls(el.closest(".gdalib-explorer")));
       labeller.observe(el);
       link.views.add(view);
+      addEventListener("keydown", claimKey, true);
       return () => {
+        if (link.views.size === 1) removeEventListener("keydown", claimKey, true);
         link.views.delete(view);
         for (const observer of [view.observer, view.steady, labeller]) observer.disconnect();
       };
