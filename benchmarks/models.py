@@ -231,6 +231,18 @@ def speed(chosen: list[Case], clock: Callable[[], float]) -> None:
         print(f"Its largest value on an input over 0.5 MB: {memory[most]:.2f} ({most}).")
 
 
+def real_messages(clock: Callable[[], float]) -> None:
+    """Here gdalib makes more tokens than scikit-learn, and so a different answer with fewer errors."""
+    sms = gdalib.datasets.sms_messages()
+    heading(f"Default tokens on real text: {sms.name}", "Messages", "fit speed-up", "predict_proba speed-up")
+    for m in (200, 1_000, len(sms.texts)):
+        X, y = list(sms.texts[:m]), sms.labels[:m]
+        ours, theirs = gdalib.fit_spam_filter(X, y), make_pipeline(CountVectorizer(), nb.MultinomialNB())
+        fit = in_turns(partial(gdalib.fit_spam_filter, X, y), partial(theirs.fit, X, y), clock=clock)
+        ask = in_turns(partial(ours.predict_proba, X), partial(theirs.predict_proba, X), clock=clock)
+        row(f"{len(X):,}", f"{fit[1] / fit[0]:.2f}", f"{ask[1] / ask[0]:.2f}")
+
+
 def scaling(clock: Callable[[], float]) -> None:
     heading("Ten times the rows (50,000 to 500,000)", "Fit and predict", "time grows by", "memory grows by")
     for name, fit, _, make, shapes in MODELS:
@@ -255,7 +267,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("patterns", nargs="*", help="parts of case names, or 'scaling' or 'import'")
+    parser.add_argument("patterns", nargs="*", help="parts of case names, or 'sms', 'scaling' or 'import'")
     parser.add_argument(
         "--cpu", action="store_true", help="use CPU time, for a busy machine and one BLAS thread"
     )
@@ -266,7 +278,7 @@ def main() -> None:
         return any(re.search(pattern, name, re.IGNORECASE) for pattern in options.patterns or [""])
 
     chosen = [case for case in cases() if wanted(case.name)]
-    if not (chosen or wanted("scaling") or wanted("import")):
+    if not (chosen or wanted("sms") or wanted("scaling") or wanted("import")):
         parser.error("no case matches")
     blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
     print(
@@ -279,6 +291,8 @@ def main() -> None:
     warnings.simplefilter("error", gdalib.FitWarning)
     if chosen:
         speed(chosen, clock)
+    if wanted("sms"):
+        real_messages(clock)
     if wanted("scaling"):
         scaling(clock)
     if wanted("import"):

@@ -14,7 +14,7 @@ from IPython import get_ipython
 
 from gdalib import LDAModel, QDAModel, boundary, gaussian, plots
 
-SIGMA = np.array([gaussian.covariance_2d(1.4, 0.7, 0.3), gaussian.covariance_2d(0.7, 1.3, -0.3)])
+SIGMA = np.array([gaussian.covariance_2d(1.7, 1.5, 0.2), gaussian.covariance_2d(0.65, 0.55, 0.2)])
 NOISE = [gaussian.sample(np.zeros(2), Sigma, 200, k) for k, Sigma in enumerate(SIGMA)]
 XS, YS = np.linspace(-6, 6, 64), np.linspace(-4.5, 4.5, 64)
 GRID = np.dstack(np.meshgrid(XS, YS)).reshape(-1, 2)
@@ -23,14 +23,10 @@ milliseconds = []
 
 
 def scene(x):
-    """Return the posterior, the two classes' points, and four curves: ellipses twice, LDA and QDA."""
-    mu = np.array([[x, -0.5], [1.5, 0.5]])
+    """Return the posterior, the two classes' points, and four curves: two ellipses, LDA and QDA."""
+    mu = np.array([[x, 0.2], [2.4, -1]])
     qda, lda = QDAModel(0.5, mu, SIGMA), LDAModel(0.5, mu, SIGMA.mean(axis=0))
-    gap = [[np.nan, np.nan]]
-    rings = [
-        np.vstack([gaussian.ellipse_points(m, S, 1.18), gap, gaussian.ellipse_points(m, S, 2.45)])
-        for m, S in zip(mu, SIGMA, strict=True)
-    ]
+    rings = [gaussian.ellipse_points(m, S, 2.45) for m, S in zip(mu, SIGMA, strict=True)]
     curves = [boundary.conic_points(*boundary.quadratic_form(m), (-6, 6), (-4.5, 4.5)) for m in (lda, qda)]
     points = [(m + noise).T for m, noise in zip(mu, NOISE, strict=True)]
     return qda.predict_proba(GRID)[:, 1].reshape(64, 64), points, [curve.T for curve in rings + curves]
@@ -46,7 +42,7 @@ def timed(update):
 
 
 def slider():
-    return ipywidgets.FloatSlider(-1.5, min=-4, max=4, step=0.02)
+    return ipywidgets.FloatSlider(-1.6, min=-4, max=4, step=0.02)
 
 
 def panel(figure, update):
@@ -63,6 +59,7 @@ def draw(x):
     lines = [ax.plot(*xy, "o", ms=4, color=color)[0] for xy, color in zip(points, COLORS, strict=False)]
     lines += [ax.plot(*xy, color=color)[0] for xy, color in zip(curves, COLORS, strict=True)]
     plots.plane(ax)
+    fig.legend(lines[:2] + lines[4:], ["class 0", "class 1", "LDA", "QDA"], loc="upper center", ncols=4)
     return fig, image, lines
 
 

@@ -22,22 +22,22 @@ Formula = TypeVar("Formula", bound=Callable[..., Any])
 BLOCK_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
 
 
-def blocks(X: Data, width: int = 0, at_least: int = 1) -> Iterator[slice]:
+def blocks(X: Data, width: int = 0, at_least: int = 1, most: int = BLOCK_CELLS) -> Iterator[slice]:
     """Split the rows of X for work that needs `width` numbers a row, or else one a column.
 
-    A block of that work fits in the cache, and takes a third of the memory of X at most, unless X is tiny.
+    A block of that work has up to `most` cells, and a third of the memory of X, unless X is tiny.
     """
     m, d = X.shape
-    cells = BLOCK_CELLS if sparse.issparse(X) else min(BLOCK_CELLS, max(X.nbytes // 24, 2**14))
+    cells = most if sparse.issparse(X) else min(most, max(X.nbytes // 24, 2**14))
     rows = max(cells // max(width or d, 4), at_least, 1)
     return (slice(start, start + rows) for start in range(0, max(m, 1), rows))
 
 
-def row_blocks(X: Data, width: int, K: int) -> Iterator[tuple[slice, Data]]:
+def row_blocks(X: Data, width: int, K: int, most: int) -> Iterator[tuple[slice, Data]]:
     """Yield blocks of X, with their rows, for work that needs `width` numbers a row and gives K."""
     m = X.shape[0]
     if not sparse.issparse(X):
-        return ((rows, X[rows]) for rows in blocks(X, max(width, K)))
+        return ((rows, X[rows]) for rows in blocks(X, max(width, K), most=most))
     if m * K <= max(BLOCK_CELLS, X.nnz // 4):  # cutting copies a sparse matrix, so cut only to save memory
         return iter([(slice(0, m), X)])
     X = X.tocsr()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gdalib import checks, parameters, summary
-from gdalib.arrays import Codes, Data, Labels, Matrix, Parameter, Seed, Vector, row_blocks
+from gdalib.arrays import BLOCK_CELLS, Codes, Data, Labels, Matrix, Parameter, Seed, Vector, row_blocks
 
 
 def posterior(log_joint: Matrix) -> Matrix:
@@ -62,6 +62,7 @@ class Classifier:
 
     _read = staticmethod(checks.numbers)
     _in_place = False  # a model that scores float64 rows without copying them can take more at a time
+    _block_cells = BLOCK_CELLS
     __repr__ = summary.as_text
     _repr_html_ = summary.as_html
 
@@ -113,9 +114,8 @@ class Classifier:
         if d != self.n_features:
             raise ValueError(f"X has {d} columns, but the model has {self.n_features} features.")
         with np.errstate(all="ignore"):
-            for rows, block in row_blocks(
-                X, 1 if self._in_place and X.dtype == float else d, len(self.classes)
-            ):
+            width = 1 if self._in_place and X.dtype == float else d
+            for rows, block in row_blocks(X, width, len(self.classes), self._block_cells):
                 if len(part := work(block)) == m:
                     return part
                 if rows.start == 0:

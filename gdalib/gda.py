@@ -106,6 +106,7 @@ class QDAModel(GaussianModel):
     """x | y=k is N(mu[k], Sigma[k]). phi has shape (K,), mu (K, d) and Sigma (K, d, d)."""
 
     Sigma: Parameter
+    _block_cells = 2**18  # its work is matrix products, which gain more from size than from the cache
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -17,10 +17,12 @@ Vocabulary = Mapping[str, int]  # each word of V, and its column in the bag of w
 NUMBER = regex.compile(r"(\d\d+)\w*")
 STANDS_ALONE = regex.compile(
     r"""
+    (?=[^a-z0-9\n]) (?:       # only to pass quickly over plain letters
       (?!(?<=\w)'\w) \p{P}+   # a run of punctuation, such as !!!, but not the apostrophe in don't
     | \p{S}                   # a symbol: a currency sign, an emoji
     | [\u3040-\u9fff\U00020000-\U0003ffff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff] \p{M}*
                               # a character of Chinese, Japanese, Thai and others that use no spaces
+    )
     """,
     regex.VERBOSE,
 )
