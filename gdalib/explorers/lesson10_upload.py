@@ -6,7 +6,7 @@ ipywidgets' own sends one message, and Jupyter's server drops a message of over 
 from collections.abc import Callable
 from typing import Any
 
-import anywidget
+from gdalib.live.canvas import PatientWidget
 
 SCRIPT = """
 const PIECE = 4e6;
@@ -30,14 +30,14 @@ function render({ model, el }) {
     input.value = "";
     send(0);
   };
-  model.on("msg:custom", (asked) => asked.id === id && send(asked.start));
+  model.get("layout").on("msg:custom", (asked) => asked.id === id && send(asked.start));
 }
 
 export default { render };
 """
 
 
-class Upload(anywidget.AnyWidget):
+class Upload(PatientWidget):
     """Calls `done(name, content)` with a whole file, and `say(text, role)` with progress or a refusal."""
 
     _esm = SCRIPT

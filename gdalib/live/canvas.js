@@ -121,7 +121,7 @@ class Link {
   constructor(model) {
     this.model = model;
     this.receive(model.get("first_frame"), model.get("first_frame").data);
-    model.on("msg:custom", (frame, [data]) => this.receive(frame, data));
+    model.get("layout").on("msg:custom", (frame, [data]) => this.receive(frame, data)); // see PatientWidget
   }
 
   // ipywidgets keeps one value in flight, and notices no dead kernel, so the controls report through here.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import anywidget
 import ipywidgets
@@ -13,7 +14,17 @@ HERE = Path(__file__).parent
 WIDE = 1.7  # a figure with a wider shape than this has its controls below it, and not beside it
 
 
-class Canvas(anywidget.AnyWidget):
+class PatientWidget(anywidget.AnyWidget):
+    """A widget whose script listens for messages on its layout, with `model.get("layout").on("msg:custom")`.
+
+    If a busy page takes over two seconds to load the script, anywidget drops the widget's own for ever.
+    """
+
+    def send(self, content: dict[str, Any], buffers: list[bytes] | None = None) -> None:
+        self.layout.send(content, buffers)
+
+
+class Canvas(PatientWidget):
     """The Python end of canvas.js. Its traits are set once: input and frames travel as messages."""
 
     _esm = (HERE / "canvas.js").read_text(encoding="utf-8")

@@ -121,6 +121,13 @@ def test_a_preset_pressed_before_display_holds(page, jupyter):
     assert (shown(explorer, "note"), shown(explorer, "a"), on_slider(explorer)) == ("later", "4.00", "4.00")
 
 
+def test_a_page_too_busy_for_anywidgets_time_limit_still_gets_its_frames(page, jupyter):
+    page.add_init_script("AbortSignal.timeout = () => ({ addEventListener: (_, expire) => expire() })")
+    explorer = start(page, jupyter)
+    press(explorer, "Right")
+    assert shown(explorer, "a") == "4.00"
+
+
 def test_an_error_and_a_long_wait_each_get_a_message_and_then_recover(page, jupyter):
     explorer = start(page, jupyter)
     explorer.get_by_role("slider").press("Home")
