@@ -70,8 +70,10 @@ def main():
         hub = f"http://127.0.0.1:{args.port}"
         pages = [log_in(browser, hub, name, password, lesson) for name, password in students.items()]
         report("Lesson open", students)
-        for page in pages:  # In turn: one machine cannot stand in for ten laptops that all draw at once.
-            frontend.command(page, "notebook:run-all-cells")
+        for page in pages:  # All at once.
+            page.evaluate("() => { window.run = jupyterapp.commands.execute('notebook:run-all-cells') }")
+        for page in pages:
+            page.evaluate("async () => { await window.run }")
             if errors := page.evaluate(ERRORS):
                 raise SystemExit(f"The lesson failed at {page.url}: {errors[0]['evalue']}")
         print(f"{len(pages)} students have run {lesson}")

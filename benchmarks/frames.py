@@ -43,7 +43,7 @@ def time_peer(page, server, tool):
     return result
 
 
-def time_explorer(page, server, name, seconds=2):
+def time_explorer(page, server, name, seconds=1.5):
     """Return a result for each slider, handle and text box, and one for the buttons."""
     server.run(page, server.write("from gdalib import explorers", f"explorers.{name}()"))
     root, results = frontend.reveal(page, f"explorers.{name}()"), {}
