@@ -1,5 +1,6 @@
 """Close the explorers that a cell made when it runs again. ipywidgets would keep them for ever."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -24,6 +25,7 @@ def close_on_rerun(widget: ipywidgets.Widget) -> None:
     runs = list(dict.fromkeys(run for run, _ in made))[-1 if cell_id else -1 - SPARE_RUNS :]
     while made[0][0] not in runs:
         made.pop(0)[1].close()
+        gc.collect()  # a figure is megabytes held in cycles, which Python is slow to notice
 
 
 def close_tree(root: ipywidgets.Widget) -> None:
