@@ -29,3 +29,9 @@ def prose(number):
     """Return the Markdown of a lesson, such as "04", with its white space folded."""
     (path,) = [path for path in LESSON_TEXTS if path.name.startswith(number)]
     return " ".join(" ".join(c.source for c in cells(path) if c.cell_type == "markdown").split())
+
+
+def assert_says(number, *phrases):
+    """Assert that a lesson's prose holds each of these phrases."""
+    text = prose(number)
+    assert [phrase for phrase in phrases if phrase not in text] == []

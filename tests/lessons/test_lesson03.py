@@ -1,11 +1,13 @@
 """Lesson 03: what its explorers plot, the steps of its derivations, and the numbers in its prose."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.special import logit
 from scipy.stats import chi2, multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from support import prose
+from support import assert_says
 
 import gdalib
 from gdalib import datasets, exercises, explorers, gda
@@ -20,9 +22,7 @@ def birds():
     return data.X.to_numpy(), (data.y == "Chinstrap").astype(int)
 
 
-def says(*phrases):
-    text = prose("03")
-    assert [phrase for phrase in phrases if phrase not in text] == []
+says = partial(assert_says, "03")
 
 
 def states(explorer):

@@ -1,11 +1,13 @@
 """Lesson 04: what its explorers plot, and the numbers in its prose."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import multivariate_normal, norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from support import prose
+from support import assert_says
 from test_lesson03 import covariance, drawn, states
 
 import gdalib
@@ -14,9 +16,7 @@ from gdalib import datasets, explorers, show
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def says(*phrases):
-    text = prose("04")
-    assert [phrase for phrase in phrases if phrase not in text] == []
+says = partial(assert_says, "04")
 
 
 def log_odds(X, phi, mu, Sigma):

@@ -1,21 +1,20 @@
 """Lesson 05: what its explorers plot, the numbers in its prose, and its worked answers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import optimize, stats
 from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
-from support import prose
+from support import assert_says
 from test_lesson03 import drawn
 
 import gdalib
 from gdalib import datasets, explorers
 
-
-def says(*phrases):
-    for phrase in phrases:
-        assert phrase in prose("05")
+says = partial(assert_says, "05")
 
 
 def peers(X, y):

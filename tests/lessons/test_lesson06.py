@@ -1,12 +1,14 @@
 """Lesson 06: its worlds, its simulations, Efron's efficiency, what its explorers plot, and its numbers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
-from support import prose
+from support import assert_says
 
 import gdalib
 from gdalib import datasets, efficiency, explorers, simulation
@@ -18,9 +20,7 @@ WORLDS = [worlds.gaussian(), worlds.skewed(), worlds.contaminated(), worlds.Worl
 Phi = stats.norm.cdf
 
 
-def says(*phrases):
-    for phrase in phrases:
-        assert phrase in prose("06")
+says = partial(assert_says, "06")
 
 
 def artist(explorer, name):

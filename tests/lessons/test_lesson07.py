@@ -1,5 +1,6 @@
 """Lesson 07: what its explorers plot, its algebra, and the numbers in its prose."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -8,16 +9,13 @@ import sympy
 from scipy import integrate, optimize, stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB
-from support import prose
+from support import assert_says
 
 import gdalib
 from gdalib import datasets, explorers, show
 from gdalib.explorers import lesson07_spambase
 
-
-def says(*phrases):
-    text = prose("07")
-    assert [phrase for phrase in phrases if phrase not in text] == []
+says = partial(assert_says, "07")
 
 
 def line(explorer, label):
