@@ -27,8 +27,9 @@ def directions(phi: Vector, mu: Matrix, Sigma: Matrix) -> tuple[Vector, Matrix]:
     There are min(K - 1, d) of them, and each has a within-class variance of 1.
     """
     K = len(phi)
-    ratios, A = scipy.linalg.eigh(between_covariance(phi, mu), Sigma)  # the smallest comes first
-    return ratios[::-1][: K - 1], A[:, ::-1][:, : K - 1]
+    W = np.linalg.inv(np.linalg.cholesky(Sigma).T)  # W.T @ Sigma @ W is I, so put a = W @ u
+    ratios, U = np.linalg.eigh(W.T @ between_covariance(phi, mu) @ W)  # the smallest comes first
+    return ratios[::-1][: K - 1], W @ U[:, ::-1][:, : K - 1]
 
 
 def coordinates(X: Matrix, phi: Vector, mu: Matrix, Sigma: Matrix) -> Matrix:

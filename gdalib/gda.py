@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from gdalib._fitting import checks, singular
 from gdalib._fitting.arrays import Codes, Data, Labels, Matrix, Vector
@@ -53,7 +52,8 @@ def shrink(Sigma: Matrix, variances: Vector, shrinkage: float) -> Matrix:
 
 def discriminant_weights(phi: Vector, mu: Matrix, Sigma: Matrix) -> tuple[Matrix, Vector]:
     """Return LDA's discriminant functions: log p(x, y=k) is theta[k] @ x + theta_0[k] + a shared term."""
-    theta = scipy.linalg.cho_solve((np.linalg.cholesky(Sigma), True), np.transpose(mu)).T
+    W = np.linalg.inv(np.linalg.cholesky(Sigma).T)  # W @ W.T is the inverse of Sigma, precise in any units
+    theta = mu @ W @ W.T
     theta_0 = np.log(phi) - (theta * mu).sum(axis=1) / 2
     return theta, theta_0
 

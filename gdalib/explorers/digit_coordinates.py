@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from matplotlib.axes import Axes
 
 from gdalib import FitWarning, datasets, fisher, fit_lda, live, plots
@@ -51,7 +50,7 @@ def views(m: int) -> dict[str, View]:
     P *= fisher.signs((model.mu - centre) @ U)
     pca = fit_lda(P[:m], y[:m])
     # The Cholesky factor is triangular, so the first q whitened coordinates use only the first q of PCA's.
-    whiten = scipy.linalg.inv(np.linalg.cholesky(pca.Sigma)).T
+    whiten = np.linalg.inv(np.linalg.cholesky(pca.Sigma).T)
     return {
         "PCA": View(P, pca.mu, _mistakes(P @ whiten, y, pca.phi, pca.mu @ whiten)),
         "Fisher": View(Z, means, _mistakes(Z, y, model.phi, means)),
