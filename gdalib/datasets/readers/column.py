@@ -52,13 +52,13 @@ class Column:
             how = "95% is 0.95" if self.unit == "%" else f"the {self.unit} is dropped"
             notes.append(f"Read column {self.name!r} as numbers: {how}.")
         if self.unit == "%" or any(sign in self.bare for sign in f"{mark}{POINT}eEiI"):
-            return pd.Series(x / 100 if self.unit == "%" else x)
+            return pd.Series(x / 100 if self.unit == "%" else x, copy=False)
         # As numbers, codes such as 007 would lose digits. Days and months (01 to 31, with repeats) are safe.
         padded = re.findall("\0[0]([0-9]+)", self.bare)
         is_code = padded and (max(map(len, padded)) > 1 or pd.Index(x).is_unique)
         if is_code or (np.abs(x) >= 1e15).any():
             return self.as_text()
-        return pd.Series(x if np.isnan(x).any() else x.astype(np.int64))
+        return pd.Series(x if np.isnan(x).any() else x.astype(np.int64), copy=False)
 
     def _cite(self, found: re.Match[str]) -> str:
         i = self.bare.count("\0", 0, found.end())

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import multimode
 from typing import Any
 
 from gdalib.datasets.readers.cells import Row, cite, filled, is_number, is_word, tidy
@@ -43,16 +44,16 @@ class Rows:
 
     def _swallows_rows(self, first: int, last: int, width: int) -> bool:
         """A quoted cell may hold line breaks. But if each line looks like a row, the quotes are strays."""
+        span = [line for line in self.lines[first - 1 : last] if line != "\n"]
+        if self.trust_quotes or not 1 < width <= 1 + min(line.count(self.sep) for line in span):
+            return False
         near = self.lines[max(first - 20, 0) : first - 1] + self.lines[last : last + 20]
-        own, others = (
-            [re.sub("[0-9]+", "0", line.strip("\n")).split(self.sep) for line in lines if line != "\n"]
-            for lines in (self.lines[first - 1 : last], [line for line in near if line.count('"') % 2 == 0])
-        )
+        whole = [line for line in near if line != "\n" and line.count('"') % 2 == 0]
+        own, others = ([re.sub(r"\d+", "0", s.strip("\n")).split(self.sep) for s in x] for x in (span, whole))
         starts = {cells[0] for cells in [own[0], *others]} & {cells[0] for cells in own[1:]}
         ends = {cells[-1] for cells in [own[-1], *others]} & {cells[-1] for cells in own[:-1]}
         even = set(map(len, own)) == {width} and width > 2 and (len(own) > 2 or self.sep == "\t")
-        familiar = min(map(len, own)) >= width > 1 and any(map(str.isalnum, starts | ends))
-        return (even or familiar) and not self.trust_quotes
+        return even or any(map(str.isalnum, starts | ends))
 
     def quotes_are_typed(self) -> bool:
         """Say whether the quotes are characters that somebody typed, and not those of CSV."""
@@ -90,8 +91,7 @@ def _merit(lines: list[str], sep: str) -> float:
 
 
 def usual_width(sample: list[Row]) -> int:
-    sizes = Counter(len(cells) for _, cells in sample)
-    return max(sizes, key=lambda size: (sizes[size], size))
+    return max(multimode(len(cells) for _, cells in sample))
 
 
 def column_names(header: list[str], width: int) -> list[str]:
