@@ -15,7 +15,7 @@ from gdalib.cli.errors import CommandError
 from gdalib.cli.render import TEMPLATES
 from gdalib.cli.web import packages
 from gdalib.cli.web.packages import Files
-from gdalib.cli.web.pyodide import LOCK
+from gdalib.cli.web.pyodide import LOCK, PYTHON
 
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 EXTENSIONS = [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
@@ -36,7 +36,7 @@ def extension(name: str) -> Path:
 
 
 def settings(lock: bytes) -> dict[str, Any]:
-    startup = "/lib/python3.14/site-packages/startup.py"
+    startup = f"/lib/python{PYTHON}/site-packages/startup.py"
     kernel = {
         "pyodideUrl": "./pyodide/pyodide.mjs",
         "disablePyPIFallback": True,

@@ -9,6 +9,7 @@ from gdalib.cli.errors import CommandError
 from gdalib.datasets.messages import offline
 
 VERSION = "314.0.3"
+PYTHON = f"{VERSION[0]}.{VERSION[1:3]}"  # Pyodide's version starts with that of its Python.
 URL = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"  # Where Pyodide's makers publish it.
 LOCK = "pyodide-lock.json"  # It gives the hashes of the packages.
 RUNTIME = {
