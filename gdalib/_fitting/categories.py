@@ -33,8 +33,8 @@ def data_frame(X: Data, names: Names = None) -> Data:
 
     if not isinstance(X, pd.DataFrame):
         X = categories(X, names)
-        X = pd.DataFrame(X, columns=names if names and len(names) == X.shape[1] else None).infer_objects()
-    return X
+        X = pd.DataFrame(X, columns=names if names and len(names) == X.shape[1] else None)
+    return X.infer_objects()
 
 
 def note_unique(values: list[Labels], m: int, labels: Naming) -> list[str]:

@@ -11,6 +11,7 @@ from sklearn import discriminant_analysis, linear_model
 
 import gdalib
 from gdalib import bayes, boundary, datasets, estimators, gaussian, gda, naive_bayes, plots
+from gdalib.study.dummies import with_dummies
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -193,3 +194,10 @@ def test_mixed_naive_bayes_names_its_columns():
         gdalib.fit_mixed_nb(table, y).predict(table.assign(size="big"))
     with pytest.raises(ValueError, match="row 5, column 'colour'"):
         gdalib.fit_mixed_nb(table.assign(colour=table.colour.mask(table.index == 5)), y)
+
+
+def test_numbers_held_as_objects_are_numbers_to_every_model():
+    table = pd.DataFrame({"x": [1.5, 2, 3.5, 4, 6, 7.5], "kind": list("aababb")})
+    objects, y = table.astype(object), [0, 0, 0, 1, 1, 1]
+    assert_allclose(*(gdalib.fit_mixed_nb(t, y).predict_proba(t) for t in (objects, table)))
+    assert list(with_dummies(objects)) == list(with_dummies(table))
