@@ -203,13 +203,13 @@ def aligned(X: Data, y: Data) -> Data:
     return y
 
 
-def labels(y: Data, m: int) -> Labels:
+def labels(y: Data, m: int, name: str = "y") -> Labels:
     """Return y as one label for each of m rows, with none missing."""
     y = label_array(y)
     if y.shape not in ((m,), (m, 1)):
-        raise ValueError(f"y must hold one label for each of the {m} rows of X, not shape {y.shape}.")
-    if (at := first_missing(y)) is not None:
-        raise ValueError(f"y has a missing (NaN), masked or infinite label at row {at[0]}. Drop that row.")
+        raise ValueError(f"{name} must hold one label for each of the {m} rows of X, not shape {y.shape}.")
+    if (i := first_missing(y)) is not None:
+        raise ValueError(f"{name} has a missing (NaN), masked or infinite label at row {i[0]}. Drop the row.")
     return y.ravel()
 
 

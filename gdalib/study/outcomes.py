@@ -15,10 +15,7 @@ def labels(values: Data, name: str = "y") -> Labels:
     array = checks.label_array(values)
     if array.ndim == 0 or array.size == 0 or array.size != len(array):
         raise ValueError(f"{name} must be a list with one label per example, but its shape is {array.shape}.")
-    try:
-        array = checks.labels(array, len(array))
-    except ValueError as error:
-        raise ValueError(name + str(error).removeprefix("y")) from None
+    array = checks.labels(array, len(array), name)
     if array.dtype.kind == "f" and (array % 1).any() and len(np.unique(array)) > 2:
         raise ValueError(
             f"{name} must hold classes, but it holds numbers such as {array[array % 1 > 0][0]:g}."
