@@ -44,12 +44,12 @@ class Rows:
 
     def _swallows_rows(self, first: int, last: int, width: int) -> bool:
         """A quoted cell may hold line breaks. But if each line looks like a row, the quotes are strays."""
-        span = [line for line in self.lines[first - 1 : last] if line != "\n"]
-        if self.trust_quotes or not 1 < width <= 1 + min(line.count(self.sep) for line in span):
+        raw = [line for line in self.lines[first - 1 : last] if line != "\n"]
+        if self.trust_quotes or not 1 < width <= 1 + min(line.count(self.sep) for line in raw):
             return False
         near = self.lines[max(first - 20, 0) : first - 1] + self.lines[last : last + 20]
-        whole = [line for line in near if line != "\n" and line.count('"') % 2 == 0]
-        own, others = ([re.sub(r"\d+", "0", s.strip("\n")).split(self.sep) for s in x] for x in (span, whole))
+        near = [line for line in near if line != "\n" and line.count('"') % 2 == 0]
+        own, others = ([re.sub("[0-9]+", "0", s.strip("\n")).split(self.sep) for s in x] for x in (raw, near))
         starts = {cells[0] for cells in [own[0], *others]} & {cells[0] for cells in own[1:]}
         ends = {cells[-1] for cells in [own[-1], *others]} & {cells[-1] for cells in own[:-1]}
         even = set(map(len, own)) == {width} and width > 2 and (len(own) > 2 or self.sep == "\t")

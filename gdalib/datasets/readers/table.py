@@ -85,7 +85,7 @@ def _by_column(body: Iterable[Row], top: list[str], width: int, notes: list[str]
             title = len(words) == 1 < len(names) and is_word(words[0]) and filled(following) == names
             total = not following and re.fullmatch("(?i)(grand )?totals?:?", words[0])
             repeat = len(words) == len(names) and list(map(tidy, words)) == names
-            if (title or total or repeat or not any(map(str.strip, cells[:least]))) and (lines or following):
+            if (title or total or repeat or not filled(cells[:least])) and (lines or following):
                 extra.append((line, cells))
                 continue
             if len(cells) < least or filled(cells[width:]):
