@@ -15,6 +15,7 @@ MOST_RHO = 0.95
 GDA_LINE: dict[str, Any] = {"color": "black", "ls": "--", "lw": 2.2}
 LOGISTIC_LINE: dict[str, Any] = {"color": plots.COLORS[2], "ls": "-.", "lw": 2.6}
 TRUTH = "#b0b0b0"
+FILTERS = {"default": "default", "multinomial": "multinomial", "Bernoulli": "bernoulli"}
 
 
 def gaussian_controls(

@@ -17,7 +17,6 @@ from gdalib.study import evaluation, outcomes
 if TYPE_CHECKING:
     from gdalib.datasets import Messages
 
-FILTERS = {"default": "default", "multinomial": "multinomial", "Bernoulli": "bernoulli"}
 REACH = 30  # of the threshold, in log-odds. The axis is linear up to here, and logarithmic beyond
 COST_TOPS = (1.15, 3, 10, 30, 100, 300, 1000, 10_000)  # the steps in which the cost axis grows
 DOUBTS = (0.1, 0.01, 0.001)  # the edges of the bands of confidence, as probabilities of being wrong
@@ -45,7 +44,7 @@ class Halves(NamedTuple):
         fitted = gdalib.fit_spam_filter(self.texts[self.train], self.y[self.train])
         return {
             name: evaluation.log_odds(fitted.refit(event_model=_event_model(name)), self.texts[~self.train])
-            for name in FILTERS.values()
+            for name in parts.FILTERS.values()
         }
 
     def platt_scaling(self, name: str) -> dict[str, float]:
@@ -124,6 +123,7 @@ def threshold_desk(messages: "Messages | None" = None) -> live.Explorer:
     strip.set(ylim=(-0.65, 1.65))
     strip.set_yticks([0, 1], ["ham", "spam"])
     cost_ax.set(ylim=(0, COST_TOPS[0]), ylabel="relative cost")
+    cost_ax.yaxis.set_major_formatter("{x:\u2007>4g}")  # padded, so that the label never moves
     cost_ax.set_xlabel(f"log-odds of spam (log scale beyond ±{REACH})")
     cost_ax.axhline(1, lw=1, color="0.75")
     _roc_axes(roc)
@@ -190,7 +190,7 @@ def threshold_desk(messages: "Messages | None" = None) -> live.Explorer:
         update,
         controls={
             "threshold": live.slider("threshold", 0, -REACH, REACH, 0.1),
-            "event_model": live.choice("filter", FILTERS),
+            "event_model": live.choice("filter", parts.FILTERS),
             "cost_fp": live.slider("cost of FP", 1, 1, 100, 1),
             "cost_fn": live.slider("cost of FN", 1, 1, 100, 1),
         },
@@ -253,7 +253,7 @@ def reliability_diagram(messages: "Messages | None" = None) -> live.Explorer:
         controls={
             "slope": live.slider("slope a", 1, 0, 2, 0.01),
             "shift": live.slider("shift b", 0, -10, 10, 0.01),
-            "event_model": live.choice("filter", FILTERS),
+            "event_model": live.choice("filter", parts.FILTERS),
             "bins": live.slider("bins", 5, 2, 15, 1),
         },
         presets={
