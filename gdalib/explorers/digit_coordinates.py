@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from gdalib import FitWarning, datasets, fisher, fit_lda, live, plots
+from gdalib import FitWarning, datasets, fisher, fit_lda, gaussian, live, plots
 from gdalib._fitting.arrays import Codes, Matrix, Vector
 from gdalib.live import show
 
@@ -50,9 +50,10 @@ def views(m: int) -> dict[str, View]:
     P *= fisher.signs((model.mu - centre) @ U)
     pca = fit_lda(P[:m], y[:m])
     # The Cholesky factor is triangular, so the first q whitened coordinates use only the first q of PCA's.
-    whiten = np.linalg.inv(np.linalg.cholesky(pca.Sigma).T)
+    L = np.linalg.cholesky(pca.Sigma)
+    white, white_means = (gaussian.whiten(A, np.zeros(len(L)), L).T for A in (P, pca.mu))
     return {
-        "PCA": View(P, pca.mu, _mistakes(P @ whiten, y, pca.phi, pca.mu @ whiten)),
+        "PCA": View(P, pca.mu, _mistakes(white, y, pca.phi, white_means)),
         "Fisher": View(Z, means, _mistakes(Z, y, model.phi, means)),
     }
 

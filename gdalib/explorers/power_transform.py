@@ -1,17 +1,17 @@
 """An explorer for lesson 06: a Box-Cox transform brings Spambase closer to GDA's assumptions."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from matplotlib.patches import Polygon
 from scipy.special import boxcox
 
-from gdalib import datasets, fit_lda, fit_logistic, gaussian, live, plots
+from gdalib import datasets, fit_lda, gaussian, live, plots
+from gdalib.explorers.data_efficiency import FITS
 from gdalib.explorers.parts import fit_height
 from gdalib.study import simulation
 
-FITS = fit_lda, partial(fit_logistic, l2=simulation.FAINT_RIDGE)
 FOLDS = 5
 
 

@@ -13,6 +13,7 @@ from matplotlib.collections import PolyCollection
 
 import gdalib
 from gdalib import live, plots, text
+from gdalib.explorers.parts import FILTERS
 from gdalib.live.controls import Control
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 ROWS = 13  # the prior, the words, the absent words and the total
 LONGEST = 18  # characters of a word, pair or label that fit beside the bars
-FILTERS = {"default": "default", "multinomial": "multinomial", "Bernoulli": "bernoulli"}
 EXAMPLES = {
     "Spam": "WIN a £500 prize! Call now to claim",
     "Ham": "I'll be home later, do we need milk?",
